@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from figure_changes import FIGURES, HARMFUL, HARMLESS, edited
 
-from course_utils.figures.baseline import differences
+from course_tools.figure_test.baseline import differences
 
 OLDER = "3.10.0"
 DEFAULT_TOLERANCE = 2  # pytest-mpl's own: the root mean square difference of the pixels, 0 to 255
@@ -22,7 +22,7 @@ DEFAULT_TOLERANCE = 2  # pytest-mpl's own: the root mean square difference of th
 TESTS = """
 import json, pathlib, pytest
 from figure_changes import draw
-from course_utils.figures.fingerprint import fingerprint
+from course_tools.figure_test.fingerprint import fingerprint
 
 CASES = json.loads(pathlib.Path("cases.json").read_text())
 

@@ -10,8 +10,10 @@ from typing import Any
 
 import click
 
+from course_engine.names import listing, unknown
+from course_engine.protocol import METADATA_KEY
 from course_tools import lessons, outputs
-from course_utils.names import listing, unknown
+from course_tools.figure_test import hook
 
 _INDEXES = ("index.json", "index.html")
 _PACKAGES = ("regression-course", "matplotlib", "numpy", "scipy", "pandas", "formulaic")
@@ -76,15 +78,11 @@ def figures(folder: Path, chosen: tuple[str, ...], names: tuple[str, ...], style
 
 def figures_in(notebook: Any) -> list[Record]:
     """The name, alt text, caption and any sliders of each figure in a notebook's outputs."""
-    from course_utils.figures.display import METADATA_KEY
-
     return [output.metadata[METADATA_KEY] for output in figure_outputs(notebook)]
 
 
 def figure_outputs(notebook: Any) -> list[Any]:
     """The outputs that `cu.show` and `cu.explore` made."""
-    from course_utils.figures.display import METADATA_KEY
-
     return [
         output
         for cell in notebook.cells
@@ -100,7 +98,7 @@ def _require(names: tuple[str, ...], known: list[str]) -> None:
 
 
 def _files(names: list[str]) -> list[str]:
-    from course_utils.figures.display import FORMATS
+    from course_tools.figure_test.hooks import FORMATS
 
     return [f"{name}.{suffix}" for name in names for suffix in FORMATS]
 
@@ -108,11 +106,12 @@ def _files(names: list[str]) -> list[str]:
 def _run(path: Path, scratch: Path, style: str) -> list[Record]:
     from importlib.metadata import version
 
-    from course_utils.figures.display import EXPORT_VARIABLE
+    from course_tools.figure_test.hooks import EXPORT_VARIABLE
     from course_utils.style import VARIANT_VARIABLE
 
     click.echo(f"Running {path.name}")
-    notebook = lessons.execute(path, {EXPORT_VARIABLE: str(scratch), VARIANT_VARIABLE: style})
+    settings = {EXPORT_VARIABLE: str(scratch), VARIANT_VARIABLE: style}
+    notebook = lessons.execute(path, settings | hook("exported"))
     versions = {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
     source = {"notebook": path.name, "style": style, "versions": versions}
     return [

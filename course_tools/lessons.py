@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from course_engine.names import fold, unknown
 from course_tools import quotes
 from course_utils.folders import course_folder
-from course_utils.names import fold, unknown
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode

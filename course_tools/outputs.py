@@ -14,8 +14,8 @@ from pathlib import Path
 
 import click
 
+from course_engine.names import listing
 from course_tools import writing
-from course_utils.names import listing
 
 Ledger = dict[str, str]  # from a file's name to its checksums, with spaces between them
 

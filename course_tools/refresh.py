@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from course_tools import lessons, stubs, writing
+from course_tools.figure_test import baseline, hook
 from course_utils import folders
-from course_utils.figures import baseline
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -52,7 +52,7 @@ def _rewrite(path: Path) -> bool:
     before = path.read_bytes()
     notebook = lessons.read(path)
     stubs.write(notebook, path)
-    wrong_quotes = lessons.run(notebook, path)
+    wrong_quotes = lessons.run(notebook, path, hook("fingerprinted"))
     after = (nbformat.writes(tidy(notebook)) + "\n").encode()
     if path.read_bytes() != before:
         raise click.ClickException(f"{path} was edited while it ran. Refresh it again.")

@@ -3,7 +3,7 @@ from . import style as style
 from .auditing.result import audit as audit
 from .auditing.table import regression_table as regression_table
 from .data import load as load
-from .figures.display import show as show
+from .figures import show as show
 from .stats.bootstrap import bootstrap as bootstrap
 from .stats.crossval import cross_validate as cross_validate
 from .stats.inputs.validation import header as header

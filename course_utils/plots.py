@@ -10,11 +10,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from course_utils.names import choose
+from course_engine.inputs.validation import Array, as_dates, header, is_date, numbers
+from course_engine.names import choose
+from course_engine.tolerances import LEVERAGE_TOLERANCE
 from course_utils.stats.bootstrap_result import Bootstrap
 from course_utils.stats.crossval import CrossValidation
-from course_utils.stats.engine.tolerances import LEVERAGE_TOLERANCE
-from course_utils.stats.inputs.validation import Array, as_dates, header, is_date, numbers
 from course_utils.stats.models import Model, require_model
 from course_utils.stats.ols import Fit
 from course_utils.stats.permutation_result import EXTREMENESS, PermutationTest

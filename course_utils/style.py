@@ -24,7 +24,7 @@ from cycler import cycler
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from course_utils.names import choose
+from course_engine.names import choose
 
 # The hues are Okabe and Ito's, which stay apart under the common kinds of colour blindness.
 DATA = "#6b7280"  # grey: what was observed

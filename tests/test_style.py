@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from course_utils import style
-from course_utils.figures.display import render
+from course_utils.figures import render
 
 
 def test_styled_is_temporary_and_use_style_is_not():

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 from joblib import cpu_count
 
+from course_engine.names import listing
 from course_tools.publisher import pack, runs, site
 from course_tools.publisher.book import book
 from course_tools.publisher.course import read_lesson, read_text
 from course_tools.publisher.decks import decks
 from course_tools.publisher.tools import Files, assets
-from course_utils.names import listing
 
 _MOST_KERNELS = 4  # Each takes a few hundred megabytes.
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import click
 
+from course_engine.protocol import METADATA_KEY
 from course_tools.figures import Record
 from course_tools.publisher.course import tagged
 from course_tools.publisher.recorder import CHECK_KEY
 from course_tools.publisher.runs import Run
 from course_tools.publisher.tools import Medium, Text, fill
 from course_tools.quotes import COMMENT
-from course_utils.figures.display import METADATA_KEY
 from course_utils.teaching.records import Exercise, Quiz
 
 _LONGEST_LINE = 100  # characters; this many fit on a slide

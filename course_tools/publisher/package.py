@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import nbformat
 
+import course_engine
 import course_tools
 import course_utils
 from course_tools.publisher.course import Lesson
@@ -38,7 +39,8 @@ def wheel(student_files: Files) -> bytes:
     It is put together here, and not by the project's build, because a teacher may have no clone.
     """
     files = {}
-    for package in (Path(course_utils.__file__).parent, Path(course_tools.__file__).parent):
+    for module in (course_utils, course_engine, course_tools):
+        package = Path(*module.__path__)
         for path in sorted(package.rglob("*")):
             name = path.relative_to(package.parent)
             stray = any(part.startswith(".") or part == "__pycache__" for part in name.parts)

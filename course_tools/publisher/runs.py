@@ -15,7 +15,9 @@ from typing import Any
 import click
 import nbformat
 
+import course_engine
 import course_utils
+from course_engine.protocol import METADATA_KEY
 from course_tools import lessons
 from course_tools.figures import Record, figure_outputs
 from course_tools.publisher import slides
@@ -23,7 +25,6 @@ from course_tools.publisher.cache import remembered
 from course_tools.publisher.course import Lesson
 from course_tools.publisher.tools import HERE, Files, unpack
 from course_tools.refresh import tidy
-from course_utils.figures.display import METADATA_KEY
 
 _IMPORT_RECORDER = "from course_tools.publisher import recorder as _recorder"
 _LIBRARIES = ("formulaic", "matplotlib", "numpy", "pandas", "scipy")
@@ -69,8 +70,9 @@ def _inputs(lesson: Lesson, rooms: dict[int, int]) -> list[object]:
 
 @cache
 def _software() -> str:
-    package = Path(course_utils.__file__).parent
-    sources = [*package.rglob("*.py"), *package.rglob("*.csv"), HERE / "recorder.py"]
+    helpers, engine = Path(*course_utils.__path__), Path(*course_engine.__path__)
+    code = [*helpers.rglob("*.py"), *engine.rglob("*.py"), HERE / "recorder.py"]
+    sources = [*code, *helpers.rglob("*.csv")]
     digest = sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()
     return " ".join([digest, *map(version, _LIBRARIES)])
 

@@ -11,10 +11,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from course_engine.inputs.validation import Array, as_dates, is_date
 from course_utils import plots
 from course_utils.auditing import wording
 from course_utils.auditing.study import Study
-from course_utils.stats.inputs.validation import Array, as_dates, is_date
 from course_utils.style import DATA, ERROR, FIT, RESAMPLE, TRUTH
 
 MOST_LINES = 24  # More intervals, levels or groups than this can't be told apart in one figure.

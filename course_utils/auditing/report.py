@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from course_utils.auditing import formats, wording
+from course_engine.writing import formats
+from course_engine.writing.formats import Block, Grid, Heading, Image, Paragraph
+from course_utils.auditing import wording
 from course_utils.auditing.checks import CHECKS
 from course_utils.auditing.checks.evidence import WARNING
-from course_utils.auditing.formats import Block, Grid, Heading, Image, Paragraph
 from course_utils.style import styled
 
 if TYPE_CHECKING:

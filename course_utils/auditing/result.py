@@ -11,18 +11,19 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from course_utils.auditing import files, formats, paragraph, pictures, report
+from course_engine.batches import seed_from, with_progress
+from course_engine.blas import one_blas_thread
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.formulas import from_formulas
+from course_engine.inputs.validation import complete_rows, header
+from course_engine.names import choose, spelling_checked
+from course_engine.writing import files, formats
+from course_utils.auditing import paragraph, pictures, report
 from course_utils.auditing.checks import CHECKS
 from course_utils.auditing.checks.evidence import Finding
 from course_utils.auditing.study import Study, columns_of, find_term
 from course_utils.auditing.table import RegressionTable, regression_table
-from course_utils.names import choose, spelling_checked
 from course_utils.stats.bootstrap_result import Bootstrap
-from course_utils.stats.engine.batches import seed_from, with_progress
-from course_utils.stats.engine.blas import one_blas_thread
-from course_utils.stats.engine.qr import Factors
-from course_utils.stats.inputs.formulas import from_formulas
-from course_utils.stats.inputs.validation import complete_rows, header
 from course_utils.stats.ols import Fit
 from course_utils.stats.report import Table
 from course_utils.style import styled

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_engine.inputs.formulas import FormulaDesign
+from course_engine.inputs.parsing import find_column, parse, variables_in
+from course_engine.inputs.validation import Array, header
+from course_engine.names import fold, unknown
 from course_utils.auditing import wording
-from course_utils.names import fold, unknown
 from course_utils.stats.bootstrap import bootstrap
 from course_utils.stats.bootstrap_result import Bootstrap
-from course_utils.stats.inputs.formulas import FormulaDesign
-from course_utils.stats.inputs.parsing import find_column, parse, variables_in
-from course_utils.stats.inputs.validation import Array, header
 from course_utils.stats.ols import Fit
 from course_utils.stats.report import Table
 

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.auditing import files, formats, wording
+from course_engine.names import choose, spelling_checked
+from course_engine.writing import files, formats
+from course_utils.auditing import wording
 from course_utils.auditing.study import estimates
-from course_utils.names import choose, spelling_checked
 from course_utils.stats.bootstrap_result import Bootstrap
 from course_utils.stats.ols import Fit
 

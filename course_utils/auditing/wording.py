@@ -6,11 +6,11 @@ from math import floor, isfinite, isnan, log10, prod
 
 import pandas as pd
 
-from course_utils.names import fold
-from course_utils.stats.inputs.design import Design
-from course_utils.stats.inputs.formulas import FormulaDesign
-from course_utils.stats.inputs.parsing import NAME
-from course_utils.stats.inputs.validation import as_dates, is_date
+from course_engine.inputs.design import Design
+from course_engine.inputs.formulas import FormulaDesign
+from course_engine.inputs.parsing import NAME
+from course_engine.inputs.validation import as_dates, is_date
+from course_engine.names import fold
 from course_utils.stats.ols import Fit
 
 Labels = Mapping[str, str]

@@ -1,32 +1,17 @@
-"""Load a table: one that comes with the course, or your own file.
+"""Load a table: one that comes with the course, one that a teacher added, or your own file."""
 
-A file passes through three steps: `delimited` or `workbook` reads its cells, `layout` finds the
-table among them, and `columns` decides what each column holds, with `numbers` and `dates`.
-Unless told where the table ends, `summaries` checks that no row is a total.
-"""
-
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from course_utils.data.columns import convert
-from course_utils.data.delimited import read_delimited
-from course_utils.data.layout import label_rows
-from course_utils.data.options import Options
-from course_utils.data.summaries import refuse_labelled, refuse_unlabelled
-from course_utils.data.workbook import read_workbook
+from course_engine.inputs.validation import from_polars
+from course_engine.names import fold, listing, unknown
+from course_engine.reading import SUFFIXES, read_file
 from course_utils.folders import course_folder
-from course_utils.names import fold, listing, unknown
-from course_utils.stats.inputs.validation import from_polars
 
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("tables").glob("*.csv"))}
-MAX_BYTES = 500_000_000
-WORKBOOKS = [".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"]
-LABELLED = {".dta": pd.read_stata, ".sav": pd.read_spss}
-OTHER_FORMATS = [".numbers", ".json", ".parquet", ".rds", ".zip", ".gz", ".pdf"]
 
 
 def load(source: Any, **options: Any) -> pd.DataFrame:
@@ -58,7 +43,6 @@ def load(source: Any, **options: Any) -> pd.DataFrame:
     >>> load("cement").shape
     (13, 5)
     """
-    chosen = Options.checked(options)
     if not options and isinstance(table := from_polars(source), pd.DataFrame):
         return table.copy()
     if not isinstance(source, str | PathLike):
@@ -67,58 +51,17 @@ def load(source: Any, **options: Any) -> pd.DataFrame:
         source = BUNDLED[fold(source)]
         if not options:
             return pd.read_csv(source)
-    path = _existing_file(source)
-    if path.suffix.lower() in LABELLED:
-        return _read_labelled(path, options)
-    if path.suffix.lower() in WORKBOOKS:
-        table, marks, sep = read_workbook(path, chosen), set[str](), None
-    else:
-        table, marks, sep = read_delimited(path, chosen)
-    if chosen.last_row is None:
-        refuse_labelled(table)
-    table = convert(table, marks, replace(chosen, sep=sep))
-    if chosen.last_row is None:
-        refuse_unlabelled(table)
-    return label_rows(table, chosen)
-
-
-def _read_labelled(path: Path, options: dict[str, Any]) -> pd.DataFrame:
-    if options:
-        raise ValueError(f"A {path.suffix} file describes itself. Leave out {listing(options)}.")
-    try:
-        table = LABELLED[path.suffix.lower()](path)
-    except Exception as error:  # The readers raise errors of many kinds for a damaged file.
-        raise ValueError(f"{path.name} cannot be read ({error}). Save it as CSV.") from None
-    # Ages with one label, such as 99 for "refused", must not pass for a category of many levels.
-    mixed = [
-        n
-        for n, c in table.select_dtypes("category").items()
-        if len({*map(type, c.cat.categories)}) > 1
-    ]
-    return table.astype(dict.fromkeys(mixed, object))
-
-
-def _existing_file(source: str | PathLike[str]) -> Path:
     if "://" in str(source):
         raise ValueError(f"{source!r} is a web address. Download the file, then give its path.")
     path = Path(source).expanduser()
-    if not path.is_file():
-        path = _teachers_table(path)
-    if path.suffix.lower() in OTHER_FORMATS:
-        raise ValueError(f"{path.suffix} files are not read. Save {path.name} as CSV or xlsx.")
-    if path.stat().st_size > MAX_BYTES:
-        raise ValueError(
-            f"{path.name} is over the limit of {MAX_BYTES // 10**6} MB. Read the columns you need "
-            "with pandas.read_csv(path, usecols=...), and use that DataFrame."
-        )
-    return path
+    return read_file(path if path.is_file() else _teachers_table(path), options)
 
 
 def _teachers_table(path: Path) -> Path:
     """The file of this name in the data folder beside the notebook, or in the course's own."""
-    names, suffixes = [*BUNDLED], [".csv", ".tsv", *WORKBOOKS, *LABELLED]
+    names = list(BUNDLED)
     for folder in Path("data"), course_folder() / "data":
-        files = sorted(file for file in folder.glob("*") if file.suffix.lower() in suffixes)
+        files = sorted(file for file in folder.glob("*") if file.suffix.lower() in SUFFIXES)
         found = [file for file in files if fold(path) in (fold(file.stem), fold(file.name))]
         if len(found) > 1:
             raise ValueError(f"{path.name!r} may mean {listing(found)}. Give the file's path.")

@@ -39,17 +39,17 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.names import choose, spelling_checked
+from course_engine.batches import MAX_FAILURES, MAX_RESAMPLES, seed_from
+from course_engine.blas import one_blas_thread
+from course_engine.inputs.terms import rarest_level
+from course_engine.inputs.validation import whole_number
+from course_engine.names import choose, spelling_checked
+from course_engine.resampling.refitted import RefitRun
+from course_engine.resampling.sample import Sample
+from course_engine.resampling.scheme import Run, Scheme, UnfittableError
+from course_engine.resampling.units import Units
 from course_utils.stats import cautious, intervals
 from course_utils.stats.bootstrap_result import Bootstrap
-from course_utils.stats.engine.batches import MAX_FAILURES, MAX_RESAMPLES, seed_from
-from course_utils.stats.engine.blas import one_blas_thread
-from course_utils.stats.engine.refitted import RefitRun
-from course_utils.stats.engine.sample import Sample
-from course_utils.stats.engine.scheme import Run, Scheme, UnfittableError
-from course_utils.stats.engine.units import Units
-from course_utils.stats.inputs.terms import rarest_level
-from course_utils.stats.inputs.validation import whole_number
 from course_utils.stats.models import Model
 from course_utils.stats.ols import Fit
 from course_utils.stats.schemes import MIN_UNITS, SCHEMES, require_fixed_model, with_scheme

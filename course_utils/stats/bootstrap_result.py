@@ -7,14 +7,14 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from course_engine.blas import one_blas_thread
+from course_engine.inputs.terms import columns_to_test, level_rows
+from course_engine.inputs.validation import Array, row_labels
+from course_engine.resampling.freedman_lane import contrasts_to_test
+from course_engine.resampling.refitted import RefitRun
+from course_engine.resampling.scheme import Run
+from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats import cautious, explanations, intervals
-from course_utils.stats.engine.blas import one_blas_thread
-from course_utils.stats.engine.freedman_lane import contrasts_to_test
-from course_utils.stats.engine.refitted import RefitRun
-from course_utils.stats.engine.scheme import Run
-from course_utils.stats.engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats.inputs.terms import columns_to_test, level_rows
-from course_utils.stats.inputs.validation import Array, row_labels
 from course_utils.stats.intervals import Draws
 from course_utils.stats.models import Model
 from course_utils.stats.ols import Fit

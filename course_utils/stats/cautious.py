@@ -21,10 +21,10 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr
 
-from course_utils.stats.engine.batches import generator
-from course_utils.stats.engine.sample import Sample
-from course_utils.stats.engine.scheme import Run
-from course_utils.stats.inputs.validation import Array
+from course_engine.batches import generator
+from course_engine.inputs.validation import Array
+from course_engine.resampling.sample import Sample
+from course_engine.resampling.scheme import Run
 from course_utils.stats.intervals import BootstrapT, Draws, StudentT
 from course_utils.stats.standard_errors import Covariance, for_even_noise, for_uneven_noise
 

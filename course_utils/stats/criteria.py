@@ -12,7 +12,7 @@ parameter, so k = coefficients + 1, as in R's AIC() and BIC().
 
 from math import inf, log, nan, pi
 
-from course_utils.stats.engine.tolerances import SCORE_TOLERANCE
+from course_engine.tolerances import SCORE_TOLERANCE
 
 CRITERIA = ["aic", "aicc", "bic"]
 

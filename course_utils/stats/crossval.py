@@ -17,12 +17,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.names import listing, spelling_checked
-from course_utils.stats.engine import heldout
-from course_utils.stats.engine.batches import seed_from, with_progress
-from course_utils.stats.engine.qr import Factors
-from course_utils.stats.folds import Folds, make_folds
-from course_utils.stats.inputs.validation import Array, frozen
+from course_engine.batches import seed_from, with_progress
+from course_engine.fitting import heldout
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.folds import Folds, make_folds
+from course_engine.inputs.validation import Array, frozen
+from course_engine.names import listing, spelling_checked
 from course_utils.stats.models import Model, r_squared, require_model
 from course_utils.stats.ols import Fit, Search
 from course_utils.stats.report import Report, Table

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from course_utils.stats.engine.tolerances import LEVERAGE_TOLERANCE, SCORE_TOLERANCE
-from course_utils.stats.inputs.validation import Array
+from course_engine.inputs.validation import Array
+from course_engine.tolerances import LEVERAGE_TOLERANCE, SCORE_TOLERANCE
 from course_utils.stats.report import Table
 
 if TYPE_CHECKING:

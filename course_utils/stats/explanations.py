@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from course_utils.names import listing
-from course_utils.stats.engine.sample import Sample
-from course_utils.stats.engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats.inputs.validation import Array
+from course_engine.inputs.validation import Array
+from course_engine.names import listing
+from course_engine.resampling.sample import Sample
+from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats.intervals import Draws
 
 FAR_WIDER = 1.5  # An interval this many times as wide as the even-noise one is explained.

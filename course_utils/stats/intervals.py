@@ -25,8 +25,8 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from course_utils.stats.engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats.inputs.validation import Array
+from course_engine.inputs.validation import Array
+from course_engine.tolerances import SCORE_TOLERANCE
 
 METHODS = ["cautious", "studentized", "percentile", "basic", "bca"]
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.names import spelling_checked
-from course_utils.stats.engine import heldout
-from course_utils.stats.engine.qr import require_rows
-from course_utils.stats.folds import make_folds
-from course_utils.stats.inputs.design import Design, from_arrays
-from course_utils.stats.inputs.recipe import Recipe, named_parameters
-from course_utils.stats.inputs.validation import Array, frozen
+from course_engine.fitting import heldout
+from course_engine.fitting.qr import require_rows
+from course_engine.inputs.design import Design, from_arrays
+from course_engine.inputs.folds import make_folds
+from course_engine.inputs.recipe import Recipe, named_parameters
+from course_engine.inputs.validation import Array, frozen
+from course_engine.names import spelling_checked
 from course_utils.stats.ols import Fit
 from course_utils.stats.report import Report, Table
 

@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.names import spelling_checked
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.design import Design, from_arrays
+from course_engine.inputs.validation import Array, frozen
+from course_engine.names import spelling_checked
+from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats import criteria, diagnostics, prediction
-from course_utils.stats.engine.qr import Factors
-from course_utils.stats.engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats.inputs.design import Design, from_arrays
-from course_utils.stats.inputs.validation import Array, frozen
 from course_utils.stats.report import Report, Table
 
 
@@ -57,7 +57,7 @@ def ols(
         if y is None or data is not None:
             raise ValueError('Call ols("y ~ x", data) with a formula, or ols(X, y) with arrays.')
         return Fit(Factors(from_arrays(X, y, bool(intercept), missing)))
-    from course_utils.stats.inputs.formulas import from_formulas
+    from course_engine.inputs.formulas import from_formulas
 
     formula = X if intercept else f"{X} - 1"
     return Fit(Factors(from_formulas([formula], y if data is None else data, missing)[0]))

@@ -33,17 +33,17 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.names import choose, spelling_checked
+from course_engine import batches
+from course_engine.blas import one_blas_thread
+from course_engine.inputs.terms import columns_to_test
+from course_engine.inputs.validation import whole_number
+from course_engine.names import choose, spelling_checked
+from course_engine.resampling.freedman_lane import FreedmanLane, contrasts_to_test
+from course_engine.resampling.sample import Sample
+from course_engine.resampling.scheme import Run
+from course_engine.resampling.shuffles import Shuffles, SignFlips
+from course_engine.resampling.units import Units
 from course_utils.stats import cautious, explanations
-from course_utils.stats.engine import batches
-from course_utils.stats.engine.blas import one_blas_thread
-from course_utils.stats.engine.freedman_lane import FreedmanLane, contrasts_to_test
-from course_utils.stats.engine.sample import Sample
-from course_utils.stats.engine.scheme import Run
-from course_utils.stats.engine.shuffles import Shuffles, SignFlips
-from course_utils.stats.engine.units import Units
-from course_utils.stats.inputs.terms import columns_to_test
-from course_utils.stats.inputs.validation import whole_number
 from course_utils.stats.models import Model
 from course_utils.stats.ols import Fit, ols
 from course_utils.stats.permutation_refits import by_refitting

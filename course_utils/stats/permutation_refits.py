@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from course_utils.stats.engine.batches import generator
-from course_utils.stats.engine.refits import refits
-from course_utils.stats.engine.shuffles import Shuffles
-from course_utils.stats.engine.tolerances import ROUNDING, SCORE_TOLERANCE
-from course_utils.stats.engine.units import Units
-from course_utils.stats.inputs.terms import columns_to_test
-from course_utils.stats.inputs.validation import Array
+from course_engine.batches import generator
+from course_engine.inputs.terms import columns_to_test
+from course_engine.inputs.validation import Array
+from course_engine.refits import refits
+from course_engine.resampling.shuffles import Shuffles
+from course_engine.resampling.units import Units
+from course_engine.tolerances import ROUNDING, SCORE_TOLERANCE
 from course_utils.stats.models import Model
 from course_utils.stats.ols import Fit
 from course_utils.stats.permutation_result import PermutationTest, shuffled_p_value

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from course_utils.stats.engine.shuffles import Shuffles, SignFlips
-from course_utils.stats.inputs.validation import Array, frozen
+from course_engine.inputs.validation import Array, frozen
+from course_engine.resampling.shuffles import Shuffles, SignFlips
 from course_utils.stats.report import Report, Table
 
 # For each alternative, a function of the statistic that is large when the statistic is extreme.

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from course_engine.inputs.design import Design
+from course_engine.inputs.validation import Array, row_labels
+from course_engine.tolerances import LEVERAGE_TOLERANCE, SCORE_TOLERANCE
 from course_utils.stats.diagnostics import fixes_own_fit, held_out_errors
-from course_utils.stats.engine.tolerances import LEVERAGE_TOLERANCE, SCORE_TOLERANCE
-from course_utils.stats.inputs.design import Design
-from course_utils.stats.inputs.validation import Array, row_labels
 from course_utils.stats.report import Table
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from course_utils.names import printable
+from course_engine.writing.text import as_text, printable
 
 
 class Table(pd.DataFrame):
@@ -34,11 +34,6 @@ class Table(pd.DataFrame):
         with pd.option_context("display.max_colwidth", None):
             html = self.to_html(**self._layout(), border=0)
         return as_text(html)
-
-
-def as_text(html: str) -> str:
-    """Keep a page from typesetting what stands between two dollar signs."""
-    return html.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
 
 
 class Report:

@@ -23,12 +23,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from course_utils.stats.engine import batches
-from course_utils.stats.engine.fixed import ClusterWild, Residual, Sieve, Wild
-from course_utils.stats.engine.pairs import Blocks, ClusterPairs, Pairs
-from course_utils.stats.engine.sample import Sample
-from course_utils.stats.engine.scheme import Scheme, UnfittableError
-from course_utils.stats.engine.units import Units
+from course_engine import batches
+from course_engine.resampling.fixed import ClusterWild, Residual, Sieve, Wild
+from course_engine.resampling.pairs import Blocks, ClusterPairs, Pairs
+from course_engine.resampling.sample import Sample
+from course_engine.resampling.scheme import Scheme, UnfittableError
+from course_engine.resampling.units import Units
 from course_utils.stats.models import Model, require_model
 from course_utils.stats.ols import Fit
 

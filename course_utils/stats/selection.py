@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.names import spelling_checked
+from course_engine.batches import seed_from
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.folds import Folds, make_folds
+from course_engine.inputs.validation import Array
+from course_engine.names import spelling_checked
+from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats import criteria
 from course_utils.stats.crossval import held_out_errors
-from course_utils.stats.engine.batches import seed_from
-from course_utils.stats.engine.qr import Factors
-from course_utils.stats.engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats.folds import Folds, make_folds
-from course_utils.stats.inputs.validation import Array
 from course_utils.stats.models import require_model
 from course_utils.stats.ols import Fit
 from course_utils.stats.report import Table
@@ -115,7 +115,7 @@ def _named_fits(models: Any, data: Any, missing: str) -> tuple[list[Any], list[F
     if not given:
         raise ValueError('compare needs a list of formulas or fits, as in ["y ~ x", "y ~ x + z"].')
     if all(isinstance(model, str) for model in given):
-        from course_utils.stats.inputs.formulas import from_formulas
+        from course_engine.inputs.formulas import from_formulas
 
         return names or given, [Fit(Factors(d)) for d in from_formulas(given, data, missing)]
     for fit in given:

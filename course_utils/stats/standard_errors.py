@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from course_utils.stats.engine import series
-from course_utils.stats.engine.sample import Sample
-from course_utils.stats.engine.satterthwaite import degrees_of_freedom
-from course_utils.stats.engine.tolerances import LEVERAGE_TOLERANCE
-from course_utils.stats.engine.units import Units
-from course_utils.stats.inputs.validation import Array
+from course_engine.inputs.validation import Array
+from course_engine.resampling import series
+from course_engine.resampling.sample import Sample
+from course_engine.resampling.satterthwaite import degrees_of_freedom
+from course_engine.resampling.units import Units
+from course_engine.tolerances import LEVERAGE_TOLERANCE
 
 
 class Covariance(NamedTuple):

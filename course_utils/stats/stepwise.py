@@ -12,12 +12,12 @@ from itertools import compress
 
 import numpy as np
 
-from course_utils.names import choose, spelling_checked
+from course_engine.batches import with_progress
+from course_engine.fitting.qr import Factors
+from course_engine.fitting.steps import neighbours
+from course_engine.inputs.validation import Array
+from course_engine.names import choose, spelling_checked
 from course_utils.stats import criteria
-from course_utils.stats.engine.batches import with_progress
-from course_utils.stats.engine.qr import Factors
-from course_utils.stats.engine.steps import neighbours
-from course_utils.stats.inputs.validation import Array
 from course_utils.stats.models import require_model
 from course_utils.stats.ols import Fit, Search
 

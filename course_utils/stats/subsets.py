@@ -11,8 +11,8 @@ from itertools import compress
 
 import pandas as pd
 
+from course_engine.fitting.branch_and_bound import best_of_each_size
 from course_utils.stats import criteria
-from course_utils.stats.engine.branch_and_bound import best_of_each_size
 from course_utils.stats.models import require_model
 from course_utils.stats.ols import Fit
 from course_utils.stats.report import Table

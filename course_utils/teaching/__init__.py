@@ -1,1 +1,1 @@
-"""What a lesson shows and asks: figures, sliders, checked claims, exercises and quizzes."""
+"""What a lesson shows and asks: sliders, checked claims, exercises and quizzes."""

@@ -17,8 +17,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
+from course_engine.names import choose, unknown
 from course_utils.folders import course_folder, notebook_folder
-from course_utils.names import choose, unknown
 from course_utils.teaching.records import Exercise, Quiz
 
 Record = TypeVar("Record", Exercise, Quiz)

@@ -7,7 +7,7 @@ from inspect import cleandoc
 
 import mistune
 
-from course_utils.names import printable
+from course_engine.writing.text import printable
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # Tints are translucent and text keeps the page's colour, so one card suits light and dark themes.

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_utils.names import printable
+from course_engine.writing.text import printable
 
 
 def verify(claim: str, holds: ArrayLike) -> None:

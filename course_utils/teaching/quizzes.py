@@ -5,7 +5,8 @@ from functools import partial
 from inspect import cleandoc
 from typing import Any
 
-from course_utils.names import choose, fold, printable
+from course_engine.names import choose, fold
+from course_engine.writing.text import printable
 from course_utils.teaching import bank, progress
 from course_utils.teaching.cards import TONES, WIDGET_VIEW, Card, to_html
 from course_utils.teaching.records import Quiz

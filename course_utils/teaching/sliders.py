@@ -12,7 +12,7 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from course_utils.figures import display as figures
+from course_utils import figures
 from course_utils.teaching.cards import WIDGET_VIEW
 
 
@@ -62,7 +62,7 @@ def explore(
             for number in set(plt.get_fignums()) - before:
                 plt.close(number)
 
-    data, metadata = figures.bundle(current(), name, alt, caption)
+    data, metadata = figures.output_of(current(), name, alt, caption)
     view = widgets.HTML(data["text/html"])
 
     def redraw(_change: object) -> None:

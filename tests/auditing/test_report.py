@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import course_utils as cu
+from course_engine.writing import files
 from course_tools import main
-from course_utils.auditing import files, wording
+from course_utils.auditing import wording
 
 ODD = r"<b>pay</b> $_$ 50% & \input{x} #1 ~ μg"
 

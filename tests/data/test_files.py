@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import course_utils as cu
+from course_engine import reading
 from course_utils import data
 
 nan = np.nan
@@ -480,7 +481,7 @@ def test_several_sheets(workbook):
 
 def test_limits(tmp_path, workbook, monkeypatch):
     with open(tmp_path / "big.csv", "wb") as file:
-        file.truncate(data.MAX_BYTES + 1)
+        file.truncate(reading.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit of 500 MB"):
         cu.load(tmp_path / "big.csv")
     with pytest.raises(ValueError, match="10,000,000 cells"):
@@ -488,7 +489,7 @@ def test_limits(tmp_path, workbook, monkeypatch):
     path = workbook(Data=ROWS)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("padding", bytes(2_000_000))
-    monkeypatch.setattr(data.workbook, "MAX_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr(reading.workbook, "MAX_UNPACKED_BYTES", 1_000_000)
     with pytest.raises(ValueError, match="unpacks to over"):
         cu.load(path)
 

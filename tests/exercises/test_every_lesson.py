@@ -23,10 +23,10 @@ every_notebook = pytest.mark.parametrize("lesson", sorted(NOTEBOOKS))
 # nbval tests the figures. Drawing them again here would double the time that a lesson takes.
 WITHOUT_PIXELS = """
 import PIL.Image
-import course_utils.figures.display
+import course_utils.figures
 
-course_utils.figures.display.render = lambda figure: PIL.Image.new("RGB", (2, 2))
-course_utils.figures.display.fingerprint = lambda figure: ""
+course_utils.figures.render = lambda figure: PIL.Image.new("RGB", (2, 2))
+course_utils.figures.fingerprint = lambda figure: ""
 """
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from course_utils.figures.baseline import Shown, differences, dumps, is_untested_picture, loads
+from course_tools.figure_test.baseline import Shown, differences, dumps, is_untested_picture, loads
 
 FIGURES = {
     "图-1": Shown("alt '```'\naxes 1\n  title '## a'", "QUJD"),

@@ -7,8 +7,8 @@ from runpy import run_path
 import matplotlib.pyplot as plt
 import pytest
 
-from course_utils.figures.baseline import differences
-from course_utils.figures.fingerprint import fingerprint
+from course_tools.figure_test.baseline import differences
+from course_tools.figure_test.fingerprint import fingerprint
 
 CHANGES = run_path(str(Path(__file__).parents[2] / "benchmarks" / "figure_changes.py"))
 HARMFUL, HARMLESS = (CHANGES["edited"](CHANGES[kind]) for kind in ("HARMFUL", "HARMLESS"))

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from course_utils import style
-from course_utils.figures import display as figures
+from course_utils import figures, style
 
 
 def test_show_displays_one_bundle_and_closes_the_figure(monkeypatch):
@@ -28,7 +27,7 @@ def test_show_displays_one_bundle_and_closes_the_figure(monkeypatch):
         "caption": "One bar",
     }
     assert 'alt="A &quot;bar&quot; &lt;b&gt;"' in data["text/html"]
-    assert data["text/plain"].startswith("Figure 00-bar\nalt 'A \"bar\" <b>'\naxes 1")
+    assert data["text/plain"] == "Figure 00-bar\nalt 'A \"bar\" <b>'"
     picture = Image.open(BytesIO(b64decode(data["image/png"]))).convert("RGBA")
     assert picture.getpixel((0, 0)) == (255, 255, 255, 255)
     assert np.allclose(picture.getpixel((500, 300)), (0x00, 0x72, 0xB2, 255), atol=4)

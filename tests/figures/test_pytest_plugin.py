@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from course_tools import lessons, refresh
-from course_utils.figures import baseline
+from course_tools.figure_test import baseline
 
 DOCS = Path(__file__).parents[2] / "docs" / "analysts" / "figures.md"
 # Release 0.1.0 stored this notebook. Its suffix keeps pytest and `course refresh` away from it.

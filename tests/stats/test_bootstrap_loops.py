@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 from scipy import linalg, stats
 
 import course_utils as cu
-from course_utils.stats.engine import batches, stacks
+from course_engine import batches
+from course_engine.resampling import stacks
 
 B = 59  # They make one batch, whose generator the loops can make again.
 SEED = 5

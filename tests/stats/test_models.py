@@ -14,7 +14,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.tree import DecisionTreeRegressor
 
 import course_utils as cu
-from course_utils.stats.engine import batches
+from course_engine import batches
 
 
 def audit(model, **options):

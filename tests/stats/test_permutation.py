@@ -8,8 +8,8 @@ from pytest import approx
 from scipy import stats
 
 import course_utils as cu
-from course_utils.stats.engine import batches
-from course_utils.stats.engine.shuffles import Shuffles
+from course_engine import batches
+from course_engine.resampling.shuffles import Shuffles
 
 
 def leftover(Z, values):

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from ipywidgets.widgets.widget import widget_serialization
 
+from course_tools.figure_test import hook
 from course_utils.teaching import sliders
 
 
@@ -12,6 +13,8 @@ from course_utils.teaching import sliders
 def explore(monkeypatch):
     """Call explore, and return its bundle, metadata, controls and live picture."""
     shown = []
+    for variable, value in hook("fingerprinted").items():
+        monkeypatch.setenv(variable, value)
     monkeypatch.setattr(
         sliders, "display", lambda data, metadata, raw: shown.extend([data, metadata])
     )

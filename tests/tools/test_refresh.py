@@ -3,7 +3,7 @@ import json
 import nbformat
 import pytest
 
-from course_utils.figures import baseline
+from course_tools.figure_test import baseline
 
 EXPLORE = """
 import matplotlib.pyplot as plt, course_utils as cu

@@ -5,10 +5,10 @@ from math import isqrt
 
 import numpy as np
 
+from course_engine.inputs.validation import Array
+from course_engine.tolerances import LEVERAGE_TOLERANCE, NEGLIGIBLE_SHARE
 from course_utils.auditing.pictures import Picture
 from course_utils.auditing.study import Study
-from course_utils.stats.engine.tolerances import LEVERAGE_TOLERANCE, NEGLIGIBLE_SHARE
-from course_utils.stats.inputs.validation import Array
 
 OK, WARNING, NOT_CHECKED = "ok", "warning", "not checked"
 ALPHA = 0.02  # Small enough that all the checks together warn on under a tenth of sound tables.

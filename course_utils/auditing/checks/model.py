@@ -5,6 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.validation import Array, is_date
+from course_engine.tolerances import NEGLIGIBLE_SHARE
 from course_utils.auditing.checks.evidence import (
     ALPHA,
     FEW_ROWS,
@@ -21,9 +24,6 @@ from course_utils.auditing.study import Study
 from course_utils.auditing.wording import count, level_name, number, percent
 from course_utils.stats.crossval import cross_validate
 from course_utils.stats.diagnostics import fixes_own_fit
-from course_utils.stats.engine.qr import Factors
-from course_utils.stats.engine.tolerances import NEGLIGIBLE_SHARE
-from course_utils.stats.inputs.validation import Array, is_date
 from course_utils.stats.ols import Fit, ols
 
 CURVE_SHARE = 0.05  # A curve that holds this share of the RSS is a quarter as large as the noise.

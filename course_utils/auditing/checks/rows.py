@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from course_engine.inputs.validation import is_date, numbers
+from course_engine.tolerances import NEGLIGIBLE_SHARE
 from course_utils.auditing.checks.evidence import ALPHA, NOT_CHECKED, OK, WARNING, Finding, anova
 from course_utils.auditing.pictures import Picture
 from course_utils.auditing.study import Study
 from course_utils.auditing.wording import count, joined, level_name, number, percent
 from course_utils.stats.diagnostics import held_out_errors
-from course_utils.stats.engine.tolerances import NEGLIGIBLE_SHARE
-from course_utils.stats.inputs.validation import is_date, numbers
 from course_utils.stats.ols import Fit, ols
 
 MOST_OUTLIERS = 5  # More outliers than this are a pattern, which `shape` and `noise` look for.

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from course_engine.inputs.validation import Array, is_date, numbers
+from course_engine.tolerances import NEGLIGIBLE_SHARE
 from course_utils.auditing.checks.evidence import (
     ALPHA,
     NOT_CHECKED,
@@ -16,8 +18,6 @@ from course_utils.auditing.checks.evidence import (
 from course_utils.auditing.pictures import Picture
 from course_utils.auditing.study import Study
 from course_utils.auditing.wording import number
-from course_utils.stats.engine.tolerances import NEGLIGIBLE_SHARE
-from course_utils.stats.inputs.validation import Array, is_date, numbers
 from course_utils.stats.schemes import MIN_UNITS
 
 VARIANCE_FACTOR = 1.5  # Dependence matters once it makes the variance of a mean this much larger.

@@ -1,0 +1,1 @@
+"""The arithmetic of least squares: one fit, its held-out errors, and searches among its terms."""

@@ -1,0 +1,1 @@
+"""Turn formulas, tables, arrays and options into checked numbers."""

@@ -1,0 +1,1 @@
+"""Write reports as text, HTML, Word and LaTeX files."""

@@ -1,1 +1,0 @@
-"""Show a figure, and keep it under a regression test."""

@@ -1,1 +1,0 @@
-"""The arithmetic that makes the methods fast. No statistical choice is made here."""

@@ -1,1 +1,0 @@
-"""Turn formulas, tables and arrays into checked numbers."""
