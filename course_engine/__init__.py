@@ -3,5 +3,6 @@
 `reading` turns a file into a table, and `inputs` turns a table, a formula and options into checked
 numbers. `fitting` and `resampling` do the arithmetic quickly. `writing` makes documents.
 
-Nothing here imports `course_utils`, and no name here is public.
+Nothing here imports `course_utils`. These modules may change in any release, so programs should use
+only the names of `course_utils`.
 """

@@ -17,7 +17,6 @@ from course_engine.inputs.validation import Array
 
 T = TypeVar("T")
 
-MAX_RESAMPLES = 10_000_000
 BATCH_ELEMENTS = 2**17  # About a megabyte of floats, which stays in the processor's cache.
 MAX_FAILURES = 0.01  # Leaving out more resamples than this would bias the result.
 

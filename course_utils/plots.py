@@ -13,11 +13,12 @@ from matplotlib.ticker import MaxNLocator
 from course_engine.inputs.validation import Array, as_dates, header, is_date, numbers
 from course_engine.names import choose
 from course_engine.tolerances import LEVERAGE_TOLERANCE
-from course_utils.stats.bootstrap_result import Bootstrap
-from course_utils.stats.crossval import CrossValidation
-from course_utils.stats.models import Model, require_model
-from course_utils.stats.ols import Fit
-from course_utils.stats.permutation_result import EXTREMENESS, PermutationTest
+from course_utils.stats.ols import Fit, require_least_squares
+from course_utils.stats.results.bootstrap import Bootstrap
+from course_utils.stats.results.crossval import CrossValidation
+from course_utils.stats.results.fitted import require_model
+from course_utils.stats.results.model import Model
+from course_utils.stats.results.permutation import EXTREMENESS, PermutationTest
 from course_utils.style import ACCENT, DATA, ERROR, FIT, RESAMPLE, TRUTH, styled
 
 __all__ = [
@@ -142,7 +143,7 @@ def residuals(result: Fit | Model, *, ax: Axes | None = None) -> Axes:
 
 def _standardized(result: Fit) -> Array:
     """e / (rse·√(1 − h)), which has variance near 1 in every row; 0 where there is no noise."""
-    require_model(result, least_squares=True)
+    require_least_squares(result)
     scale = result.rse * np.sqrt(np.maximum(1 - result.leverage, LEVERAGE_TOLERANCE))
     return np.round(result.residuals / np.where(scale > 0, scale, 1), 8)
 
@@ -181,7 +182,7 @@ def leverage(result: Fit, *, ax: Axes | None = None) -> Axes:
 
 def diagnostics(result: Fit, *, ax: Any = None) -> Any:
     """`residuals`, `qq` and `leverage` side by side. Takes three Axes, and returns their Figure."""
-    require_model(result, least_squares=True)
+    require_least_squares(result)
     if ax is not None and np.size(ax) != 3:
         raise ValueError("diagnostics draws three panels: pass three Axes, or none.")
     with styled():

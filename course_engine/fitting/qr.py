@@ -7,6 +7,7 @@ downstream works with Q, where units, offsets and correlated predictors can do n
 from functools import cached_property, lru_cache
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import blas, lapack
 
 from course_engine.batches import BATCH_ELEMENTS, on_threads
@@ -52,6 +53,12 @@ def _upper(rows: int, columns: int) -> Array:
     return np.triu(np.ones((rows, columns), dtype=bool))
 
 
+@lru_cache(64)
+def _index(*names: str) -> pd.Index:
+    """Building an index takes a third as long as a small fit, and simulations reuse the names."""
+    return pd.Index(names)
+
+
 class Factors:
     """The triangle R of the centred table [1, X, y], and the least-squares solution in it."""
 
@@ -67,6 +74,7 @@ class Factors:
                 f"({listing(self.names)}). Add rows or drop terms."
             )
         require_size(n, k)
+        self.df = n - k
         # Centring removes large offsets before they cost digits. The column of ones absorbs
         # whatever is left, so the mean of a spread of rows is as good as the exact mean.
         X, y = design.X[:: 1 + n // 1024], design.y[:: 1 + n // 1024]
@@ -150,6 +158,10 @@ class Factors:
         )
         error.column = j - first
         return error
+
+    def named(self, values: Array) -> pd.Series:
+        """One value for each coefficient, under its name."""
+        return pd.Series(values.copy(), index=_index(*self.names).view(), copy=False)
 
     def zero_if_rounding(self, squares: float) -> float:
         """A sum of squares, with mere rounding noise set to zero so that it never ranks models."""

@@ -78,6 +78,13 @@ class Design:
         validation.require_finite(X, self.columns, pd.RangeIndex(len(X)))
         return X
 
+    def new_cases(self, new: Any) -> tuple[Array, pd.Index | None]:
+        """New cases as rows like those of X, and their labels if they have any."""
+        X = self.encode(new)
+        if not len(X):
+            raise ValueError("new has no rows.")
+        return X, validation.row_labels(new) if np.shape(new)[:1] == (len(X),) else None
+
     def subset(self, terms: list[str]) -> "Design":
         """The same rows with only these terms, still able to encode new cases."""
         return self.select(terms)
@@ -126,6 +133,22 @@ class Design:
     def require_separable_terms(self) -> None:
         """Refuse a formula in which dropping one term would change the columns of another."""
 
+    def require_same_response(self, other: "Design") -> None:
+        """Refuse to compare two models unless they explain the same values in the same rows."""
+        if len(other.y) != len(self.y):
+            raise ValueError(
+                f"{self.label!r} used {len(self.y)} rows and {other.label!r} used {len(other.y)}. "
+                'Pass the formulas and the data with missing="drop", so that all models use the '
+                "same rows."
+            )
+        # Rows labelled 0, 1, 2, … may have come from an array, so their labels prove nothing.
+        labelled = not any(d.rows.equals(pd.RangeIndex(len(d.y))) for d in (self, other))
+        if not np.array_equal(other.y, self.y) or (labelled and not other.rows.equals(self.rows)):
+            raise ValueError(
+                f"{self.label!r} and {other.label!r} have different responses or different rows, "
+                "so their scores cannot be compared. Fit the same response on the same rows."
+            )
+
     def in_row_order(self, values: Any, name: str) -> Any:
         """Match a pandas object to the model's rows by label. Anything else is left as it is."""
         index = validation.row_labels(values)
@@ -148,10 +171,6 @@ class Design:
         if time is None:
             return labels.implied_time(self)
         return labels.codes_of(self, time, "time", ordered=True)
-
-    def time_order(self, time: Any = None) -> Array:
-        """The row positions from earliest to latest. Rows of one time keep their own order."""
-        return np.argsort(self.time_codes(time), kind="stable")
 
 
 def from_arrays(X: Any, y: Any, intercept: bool, missing: str) -> Design:

@@ -1,6 +1,6 @@
 """Check the caller's data once, at the door, and copy it into plain float arrays."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,12 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}.")
     return int(value)
+
+
+def require_level(level: Any) -> None:
+    """Refuse a confidence level that is not a share."""
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
 
 
 def header(name: str, data: pd.DataFrame) -> Any:

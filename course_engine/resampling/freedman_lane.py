@@ -4,10 +4,10 @@ Write Z for the other terms, x̃ for a tested column once Z is regressed out, an
 of the model with Z alone. Every statistic of a shuffled e is built on the score Σx̃e.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.design import from_arrays
 from course_engine.inputs.validation import Array
 from course_engine.resampling.sample import Sample
 from course_engine.resampling.stacks import Products, invert, times
@@ -20,20 +20,17 @@ from course_engine.tolerances import (
     TIE_TOLERANCE,
 )
 
-if TYPE_CHECKING:
-    from course_utils.stats.ols import Fit
 
-
-def _rotation(fit: "Fit", tested: list[int]) -> tuple[Array, float]:
+def _rotation(factors: Factors, tested: list[int]) -> tuple[Array, float]:
     """Turn the basis Q so that its last columns span x̃. Also give the length of the last x̃."""
-    others = [j for j in range(len(fit.factors.names)) if j not in tested]
-    rotation, triangle = np.linalg.qr(fit.factors.R[:-1, others + tested])
+    others = [j for j in range(len(factors.names)) if j not in tested]
+    rotation, triangle = np.linalg.qr(factors.R[:-1, others + tested])
     return rotation * np.sign(triangle.diagonal()), abs(triangle[-1, -1])
 
 
-def contrasts_to_test(fit: "Fit", tested: list[int]) -> Array:
+def contrasts_to_test(factors: Factors, tested: list[int]) -> Array:
     """Orthonormal contrasts that are all zero exactly when the tested coefficients are."""
-    return _rotation(fit, tested)[0][:, -len(tested) :].T
+    return _rotation(factors, tested)[0][:, -len(tested) :].T
 
 
 class FreedmanLane:
@@ -44,20 +41,26 @@ class FreedmanLane:
     keeps no mean, so for that pass None.
     """
 
-    def __init__(self, fit: "Fit", tested: list[int], groups: Units | None, statistic: str) -> None:
-        factors, self.statistic, q = fit.factors, statistic, len(tested)
-        rotation, x_length = _rotation(fit, tested)
+    def __init__(
+        self, factors: Factors, tested: list[int], groups: Units | None, statistic: str
+    ) -> None:
+        self.statistic, n, q = statistic, len(factors.design.y), len(tested)
+        self.labels = factors.design.rows
+        classical = "t" if q == 1 else "F"
+        names = {"cautious": classical, "t": classical, "robust": "robust score"}
+        self.method = names.get(statistic, statistic)
+        rotation, x_length = _rotation(factors, tested)
         basis = factors.Q @ rotation
-        if np.sum(basis[:, :-q].sum(axis=0) ** 2) < fit.n * (1 - LEVERAGE_TOLERANCE):
+        if np.sum(basis[:, :-q].sum(axis=0) ** 2) < n * (1 - LEVERAGE_TOLERANCE):
             raise ValueError("Shuffling keeps the mean of y, so the model needs an intercept.")
-        table = np.column_stack([basis, fit.design.y - factors.centre[-1]])
+        table = np.column_stack([basis, factors.design.y - factors.centre[-1]])
         if groups:
             means = groups.sums(table) / groups.lengths[:, None]
             table = table[groups.order] - np.repeat(means, groups.lengths, axis=0)
         self.Z = _orthonormal(table[:, : -q - 1])
         rest = table[:, -q - 1 :] - self.Z @ (self.Z.T @ table[:, -q - 1 :])
         self.X = _orthonormal(rest[:, :-1])
-        self.df = fit.n - (groups.count if groups else 0) - self.Z.shape[1] - self.X.shape[1]
+        self.df = n - (groups.count if groups else 0) - self.Z.shape[1] - self.X.shape[1]
         self.is_possible = self.X.shape[1] == q and self.df > 0
         if self.X.shape[1] == q == 1:
             self.X *= np.sign(self.X[:, 0] @ rest[:, 0])
@@ -68,17 +71,17 @@ class FreedmanLane:
         self.products = Products(self.X) if statistic == "robust" else None
         # Statistics this close differ only by the rounding in the data, and so are ties.
         rounding = factors.basis_error + factors.residual_rounding / (self.e_length or np.inf)
-        self.tolerance = (TIE_TOLERANCE + rounding / 4) * (fit.n**0.5 if self.products else 1)
+        self.tolerance = (TIE_TOLERANCE + rounding / 4) * (n**0.5 if self.products else 1)
 
-    def within_groups(self, groups: Units, labels: Array, clustered: bool) -> tuple[Sample, Array]:
-        """The model with a term for each group, and its coordinates, of which x̃'s come first."""
+    def within_groups(self, groups: Units, clustered: bool) -> Sample:
+        """The model with a term for each group. The first columns of its basis span x̃."""
         codes, Q = groups.codes[groups.order], np.hstack([self.X, self.Z])
         if not clustered:  # Leverages of single rows must include the groups' own terms.
             Q = np.hstack([Q, np.eye(groups.count)[codes] / np.sqrt(groups.lengths)])
         coordinates, units = self.e @ Q, Units.groups(codes) if clustered else None
         return Sample(
-            Q, self.e - Q @ coordinates, self.df, labels[groups.order], units
-        ), coordinates
+            Q, coordinates, self.e - Q @ coordinates, self.df, self.labels[groups.order], units
+        )
 
     def evidence(self, e: Array) -> Array:
         """For each row of shuffled residuals, a bounded number that ranks as the statistic does."""
@@ -108,6 +111,30 @@ class FreedmanLane:
             with np.errstate(divide="ignore"):
                 evidence = evidence * np.sqrt(self.df / q / unexplained)
         return evidence if q == 1 else evidence**2
+
+
+def is_between(factors: Factors, tested: list[int], groups: Units) -> bool:
+    """Whether every tested column has a single value within each group."""
+    constant = groups.constant_columns(factors.design.X)
+    return bool(np.isin(tested, np.flatnonzero(constant) + factors.design.intercept).all())
+
+
+def fit_of_means(factors: Factors, tested: list[int], groups: Units) -> tuple[Factors, list[int]]:
+    """A fit with one row for each group, and the positions of the tested columns in it."""
+    X, first = factors.design.X, int(factors.design.intercept)
+    constant = np.flatnonzero(groups.constant_columns(X))
+    if groups.count <= len(constant) + 1:
+        raise ValueError(
+            f"{groups.count} groups are too few to test this, because the model already spends "
+            f"{len(constant) + 1} coefficients on differences between them. Test a term that "
+            "varies within the groups, or leave out groups."
+        )
+    # This is each group's mean response, without the effects of whatever varies within groups.
+    per_group = X[groups.order[groups.starts]][:, constant]
+    means = per_group @ factors.coef[constant + first]
+    means += groups.sums(factors.residuals) / groups.lengths
+    positions = (np.searchsorted(constant + first, tested) + 1).tolist()
+    return Factors(from_arrays(per_group, means, True, "raise")), positions
 
 
 def _orthonormal(table: Array) -> Array:

@@ -20,6 +20,13 @@ from course_engine.tolerances import RESAMPLED_LEVERAGE_TOLERANCE
 MAX_GRAM_CELLS = 2**27  # A gigabyte of floats.
 
 
+def _drawable(sample: Sample) -> Sample:
+    """A unit with leverage 1 is needed for the fit, and a resample misses it one time in e."""
+    if len(sample.unchecked):
+        raise UnfittableError("Over a third of the resamples cannot be fitted.")
+    return sample
+
+
 def _fitted(grams: Array, scores: Array, *parts: Array) -> Batch:
     """Solve each resample's normal equations, and leave out those that have no solution."""
     bread, singular = invert(grams)
@@ -33,7 +40,7 @@ class Pairs(Scheme):
     name = "pairs"
 
     def __init__(self, sample: Sample) -> None:
-        super().__init__(sample)
+        super().__init__(_drawable(sample))
         self.products, self.scores = Products(self.Q), self.Q * self.e[:, None]
 
     def draw(self, rng: Generator, size: int) -> Batch:
@@ -59,6 +66,11 @@ class Pairs(Scheme):
 
         return np.linalg.norm(self.jackknife_of(contrasts), axis=0), in_resamples
 
+    def passes_trial(self, resamples: int) -> bool:
+        # A level with m rows has h ≥ 1/m, and a resample misses it with the probability exp(−m).
+        h = self.sample.leverage.clip(1 / self.n)
+        return np.sum(h * np.exp(-1 / h)) < 0.1 / resamples or super().passes_trial(resamples)
+
 
 class ClusterPairs(Scheme):
     """Draw whole groups with replacement. The standard errors are cluster-robust."""
@@ -66,7 +78,7 @@ class ClusterPairs(Scheme):
     name = "pairs"
 
     def __init__(self, sample: Sample, units: Units) -> None:
-        super().__init__(sample)
+        super().__init__(_drawable(sample))
         if len(units.starts) * self.k**2 > MAX_GRAM_CELLS:
             raise UnfittableError(
                 f"Drawing {units.count:,} groups or blocks for {self.k} coefficients would take "

@@ -7,16 +7,13 @@ the estimate's *contrast*.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from course_engine.fitting.qr import Factors
 from course_engine.inputs.validation import Array
 from course_engine.resampling.units import Units
 from course_engine.tolerances import LEVERAGE_TOLERANCE, NEGLIGIBLE_SHARE
-
-if TYPE_CHECKING:
-    from course_utils.stats.ols import Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +24,7 @@ class Sample:
     """
 
     Q: Array
+    coordinates: Array  # This is Qᵀy, so an estimate is its contrast times the coordinates.
     residuals: Array
     df: int
     labels: Array  # What the user calls each row.
@@ -34,11 +32,14 @@ class Sample:
     is_series: bool = False  # If so, the rows are in time order.
 
     @classmethod
-    def of(cls, fit: "Fit", groups: Units | None = None, order: Array | None = None) -> "Sample":
+    def of(
+        cls, factors: Factors, groups: Units | None = None, order: Array | None = None
+    ) -> "Sample":
         """The sample of a fit. For a series, `order` lists the rows in time order."""
         rows = slice(None) if order is None else order
-        Q, labels = fit.factors.Q[rows], fit.design.rows[rows]
-        return cls(Q, fit.residuals[rows], fit.df, labels, groups, order is not None)
+        Q, labels = factors.Q[rows], factors.design.rows[rows]
+        coordinates, residuals = factors.R[:-1, -1], factors.residuals[rows]
+        return cls(Q, coordinates, residuals, factors.df, labels, groups, order is not None)
 
     @cached_property
     def variance(self) -> float:

@@ -1,4 +1,4 @@
-"""What every bootstrap scheme for least squares provides, and how its batches are run.
+"""What every bootstrap scheme for least squares provides.
 
 No resample is refitted. A resample moves the fit by a short vector δ in the basis Q, and an
 estimate with the contrast c then moves by cᵀδ. A whole batch of δ takes a few matrix products.
@@ -7,13 +7,11 @@ estimate with the contrast c then moves by cᵀδ. A whole batch of δ takes a f
 from collections.abc import Callable
 from typing import ClassVar, NamedTuple
 
-import numpy as np
 from numpy.random import Generator
 
 from course_engine import batches
 from course_engine.inputs.validation import Array
 from course_engine.resampling.sample import Sample
-from course_engine.tolerances import NEGLIGIBLE_SHARE
 
 
 class Batch(NamedTuple):
@@ -57,32 +55,9 @@ class Scheme:
         """Which estimates this scheme can give an interval for."""
         return self.sample.can_judge(contrasts)
 
-
-class Run(NamedTuple):
-    """The resamples of one bootstrap. They are not stored, but drawn again from the seed."""
-
-    scheme: Scheme
-    total: int
-    seed: int
-    n_jobs: int | None
-
-    def resample(self, shown: Array, studentized: Array) -> tuple[Array, Array, Array]:
-        """The shifts of the contrasts `shown`, then the SE and every SE* of those `studentized`."""
-        se, errors_of = self.scheme.standard_errors(studentized)
-
-        def work(job: tuple[int, int]) -> tuple[Array, Array]:
-            batch = self.scheme.draw(batches.generator(self.seed, job[0]), job[1])
-            errors = errors_of(batch) if len(studentized) else batch.shifts[:, :0]
-            return batch.shifts @ shown.T, errors
-
-        parts = batches.on_threads(work, batches.split(self.total, self.scheme.width), self.n_jobs)
-        shifts, errors = (np.concatenate(part) for part in zip(*parts, strict=True))
-        if (failed := 1 - len(shifts) / self.total) > batches.MAX_FAILURES:
-            raise UnfittableError(f"{failed:.1%} of the resamples cannot be fitted.")
-        return shifts, se, errors
-
-    def t_values(self, shifts: Array, errors: Array, lengths: Array) -> Array:
-        """|shift|/SE*, for contrasts of these lengths. It is infinite where only SE* is zero."""
-        zero = NEGLIGIBLE_SHARE * np.sqrt(self.scheme.sample.variance) * lengths
-        sizes = np.abs(shifts)
-        return np.divide(sizes, errors, out=np.where(sizes > zero, np.inf, 0), where=errors > zero)
+    def passes_trial(self, resamples: int) -> bool:
+        """Whether this many resamples can all be fitted. The user's seed plays no part in them."""
+        return all(
+            len(self.draw(batches.generator(0, number), size).shifts) == size
+            for number, size in batches.split(resamples, self.width)
+        )

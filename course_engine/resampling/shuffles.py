@@ -1,5 +1,6 @@
 """Rearrange residuals: shuffle them within groups, or flip the signs of whole groups."""
 
+from collections.abc import Callable, Iterator
 from itertools import permutations
 from math import factorial, lgamma, log, prod
 
@@ -7,26 +8,47 @@ import numpy as np
 
 from course_engine import batches
 from course_engine.inputs.validation import Array
+from course_engine.resampling.plan import Plan
+from course_engine.resampling.units import Units
 
 
-class Shuffles:
+class Rearrangements:
+    """Many rearrangements of one value for each row, made in seeded batches."""
+
+    exact = False  # Whether these are all the rearrangements that there are.
+
+    def __init__(self, groups: Units, total: int, seed: int, width: int) -> None:
+        self.groups, self.n, self.total, self.seed = groups, len(groups.order), total, seed
+        self.jobs = batches.split(total, max(self.n, width))
+
+    def apply(self, values: Array, number: int, size: int) -> Array:
+        """The values in each rearrangement of one batch, with one rearrangement in each row."""
+        raise NotImplementedError
+
+    def each(self, statistic: Callable[[Array], Array], values: Array, n_jobs: int | None) -> Array:
+        """The statistic of every rearrangement. It is given a whole batch at a time."""
+        parts = batches.on_threads(
+            lambda job: statistic(self.apply(values, *job)), self.jobs, n_jobs
+        )
+        return np.concatenate(parts)
+
+
+class Shuffles(Rearrangements):
     """Orderings that keep every row in its group: all of them if they are few, else random ones.
 
-    `codes` gives the group of each row, and must be sorted.
+    `apply` takes and gives values that are sorted by group.
     """
 
-    def __init__(self, codes: Array, n_resamples: int, seed: int, width: int = 0) -> None:
-        self.n, self.seed = len(codes), seed
-        sizes = np.bincount(codes).tolist()
-        few = sum(lgamma(size + 1) for size in sizes) < log(n_resamples) + 1
-        self.exact = few and prod(map(factorial, sizes)) <= n_resamples
-        self.total = prod(map(factorial, sizes)) if self.exact else n_resamples
-        self.jobs = batches.split(self.total, max(self.n, width))
+    def __init__(self, groups: Units, plan: Plan, width: int = 0) -> None:
+        sizes, codes = groups.lengths.tolist(), groups.codes[groups.order]
+        few = sum(lgamma(size + 1) for size in sizes) < log(plan.total) + 1
+        self.exact = few and prod(map(factorial, sizes)) <= plan.total
+        total = prod(map(factorial, sizes)) if self.exact else plan.total
+        super().__init__(groups, total, plan.seed, width)
         if self.exact:
-            starts = np.cumsum(sizes) - sizes
             self.tables = [
                 (start, np.fromiter(permutations(range(size)), np.dtype((np.int8, size))))
-                for start, size in zip(starts, sizes, strict=True)
+                for start, size in zip(groups.starts, sizes, strict=True)
                 if size > 1
             ]
         # A key is [group | random bits | row]. Sorting keys shuffles each group's rows, and is
@@ -39,8 +61,12 @@ class Shuffles:
             self.fixed |= codes.astype(np.uint64) << np.uint64(64 - group_bits)
 
     def apply(self, values: Array, number: int, size: int) -> Array:
-        """The values in each ordering of one batch."""
         return values.take(self.batch(number, size))
+
+    def one_by_one(self, values: Array) -> Iterator[Array]:
+        """The values in each ordering. Here they come and go in the order of the table's rows."""
+        by_group, back = values[self.groups.order], self.groups.order.argsort()
+        return (row[back] for job in self.jobs for row in self.apply(by_group, *job))
 
     def batch(self, number: int, size: int) -> Array:
         """The orderings of one batch, one per row."""
@@ -60,16 +86,12 @@ class Shuffles:
         return keys.view(np.int64)
 
 
-class SignFlips:
+class SignFlips(Rearrangements):
     """One random sign for all the rows of each group."""
 
-    exact = False
-
-    def __init__(self, codes: Array, n_resamples: int, seed: int, width: int = 0) -> None:
-        self.codes, self.total, self.seed = codes, n_resamples, seed
-        self.jobs = batches.split(n_resamples, max(len(codes), width))
+    def __init__(self, groups: Units, plan: Plan, width: int = 0) -> None:
+        super().__init__(groups, plan.total, plan.seed, width)
 
     def apply(self, values: Array, number: int, size: int) -> Array:
-        """The values with each choice of signs of one batch."""
-        signs = batches.signs(batches.generator(self.seed, number), (size, self.codes.max() + 1))
-        return signs[:, self.codes] * values
+        signs = batches.signs(batches.generator(self.seed, number), (size, self.groups.count))
+        return signs[:, self.groups.codes] * values

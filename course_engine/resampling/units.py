@@ -32,11 +32,21 @@ class Units:
         return cls(np.argsort(codes, kind="stable"), starts, sizes, len(sizes), len(sizes))
 
     @classmethod
+    def together(cls, n: int) -> "Units":
+        """One group that holds all the rows."""
+        return cls.groups(np.zeros(n, dtype=int))
+
+    @classmethod
     def blocks(cls, n: int, length: int) -> "Units":
         """Blocks of consecutive rows. They start anywhere, and the first row follows the last."""
         per_resample = -(-n // length)
         lengths = np.repeat([length, n - (per_resample - 1) * length], n)
         return cls(np.arange(n + length) % n, np.tile(np.arange(n), 2), lengths, n, per_resample)
+
+    def __str__(self) -> str:
+        if self.overlap:
+            return f"{self.per_resample} blocks of {self.lengths[0]} rows"
+        return f"{self.count} groups"
 
     @property
     def overlap(self) -> bool:

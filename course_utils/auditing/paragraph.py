@@ -11,7 +11,7 @@ from course_utils.auditing.checks.evidence import FEW_ROWS, OK, WARNING, Finding
 from course_utils.auditing.study import Study, estimates
 from course_utils.auditing.table import describe
 from course_utils.auditing.wording import count, joined, number, p_value
-from course_utils.stats.explanations import FAR_WIDER
+from course_utils.stats.results.explanations import FAR_WIDER
 
 MOST_SENTENCES = 6  # With more coefficients than this, the table says it better.
 TOPICS = {

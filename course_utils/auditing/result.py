@@ -23,9 +23,9 @@ from course_utils.auditing.checks import CHECKS
 from course_utils.auditing.checks.evidence import Finding
 from course_utils.auditing.study import Study, columns_of, find_term
 from course_utils.auditing.table import RegressionTable, regression_table
-from course_utils.stats.bootstrap_result import Bootstrap
 from course_utils.stats.ols import Fit
-from course_utils.stats.report import Table
+from course_utils.stats.results.bootstrap import Bootstrap
+from course_utils.stats.results.report import Table
 from course_utils.style import styled
 
 

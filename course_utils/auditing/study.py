@@ -13,9 +13,9 @@ from course_engine.inputs.validation import Array, header
 from course_engine.names import fold, unknown
 from course_utils.auditing import wording
 from course_utils.stats.bootstrap import bootstrap
-from course_utils.stats.bootstrap_result import Bootstrap
 from course_utils.stats.ols import Fit
-from course_utils.stats.report import Table
+from course_utils.stats.results.bootstrap import Bootstrap
+from course_utils.stats.results.report import Table
 
 
 @dataclass(frozen=True, eq=False)

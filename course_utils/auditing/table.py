@@ -13,8 +13,8 @@ from course_engine.names import choose, spelling_checked
 from course_engine.writing import files, formats
 from course_utils.auditing import wording
 from course_utils.auditing.study import estimates
-from course_utils.stats.bootstrap_result import Bootstrap
 from course_utils.stats.ols import Fit
+from course_utils.stats.results.bootstrap import Bootstrap
 
 MANY_COEFFICIENTS = 10  # A category with so many gets one line, unless `terms` names it.
 

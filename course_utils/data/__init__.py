@@ -6,10 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from course_engine.inputs.validation import from_polars
+from course_engine.inputs.validation import from_polars, header
 from course_engine.names import fold, listing, unknown
 from course_engine.reading import SUFFIXES, read_file
 from course_utils.folders import course_folder
+
+__all__ = ["header", "load"]
 
 BUNDLED = {path.stem: path for path in sorted(Path(__file__).with_name("tables").glob("*.csv"))}
 

@@ -12,6 +12,10 @@ The default 95% interval is b ± margin, where the margin is the larger of two:
 - For uneven noise: q·SE, the bootstrap-t. Here SE is the robust standard error HC3, and q is the
   value that 95% of the t* = |b* − b|/SE* do not exceed.
 
+Neither margin is safe alone. The first is too small if the rows that decide the estimate are the
+noisiest. The second is too small if a small group happens not to show its rare large values.
+Angrist and Pischke suggest the same caution for standard errors.
+
 The design changes some of these parts:
 
 - A resample that misses a rare level cannot be fitted. If that happens in any of 500 trial
@@ -25,36 +29,35 @@ The design changes some of these parts:
   fitted to the residuals. Both margins then use a standard error for AR(1) noise.
 - An estimate that rests on a single row or group gets infinite limits, and p = 1.
 
-`schemes` chooses the scheme, `cautious` works out the two answers, and `intervals` turns them into
-limits and p-values. The arithmetic is in `engine`.
-
 References
 ----------
 Efron (1979), Annals of Statistics 7, 1–26.
+Angrist and Pischke (2009), Mostly Harmless Econometrics, section 8.1.
 Bell and McCaffrey (2002), Survey Methodology 28, 169–181.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from course_engine.batches import MAX_FAILURES, MAX_RESAMPLES, seed_from
 from course_engine.blas import one_blas_thread
-from course_engine.inputs.terms import rarest_level
-from course_engine.inputs.validation import whole_number
+from course_engine.inputs.validation import Array
 from course_engine.names import choose, spelling_checked
-from course_engine.resampling.refitted import RefitRun
+from course_engine.resampling.plan import Plan, advice_if_unfittable
+from course_engine.resampling.run import capped_at_t1, refit
 from course_engine.resampling.sample import Sample
-from course_engine.resampling.scheme import Run, Scheme, UnfittableError
-from course_engine.resampling.units import Units
-from course_utils.stats import cautious, intervals
-from course_utils.stats.bootstrap_result import Bootstrap
-from course_utils.stats.models import Model
+from course_engine.resampling.scheme import Scheme
+from course_utils.stats import any_model
+from course_utils.stats.intervals import METHODS, BootstrapT, StudentT, ratio
 from course_utils.stats.ols import Fit
-from course_utils.stats.schemes import MIN_UNITS, SCHEMES, require_fixed_model, with_scheme
-
-MAX_DRAWS = 200_000_000  # Resamples × coefficients.
+from course_utils.stats.results.bootstrap import Bootstrap
+from course_utils.stats.results.draws import Draws
+from course_utils.stats.results.fitted import require_fixed_model
+from course_utils.stats.results.model import Model
+from course_utils.stats.schemes import choose_scheme
+from course_utils.stats.standard_errors import for_even_noise, for_uneven_noise, one_by_one
 
 
 @spelling_checked
@@ -111,112 +114,92 @@ def bootstrap(
     [0.2, 0.7]
     """
     require_fixed_model(fit)
-    _check_scheme(fit, scheme, groups, time, block_length)
-    method = _method(fit, scheme, method)
-    most = min(MAX_RESAMPLES, MAX_DRAWS // max(len(fit.coef), 1))
-    total, seed = whole_number("n_resamples", n_resamples, 2, most), seed_from(rng)
-
-    grouped = None if groups is None else Units.groups(fit.design.group_codes(groups))
-    is_series = grouped is None and (time is not None or scheme in ("block", "sieve"))
-    order = fit.design.time_order(time) if is_series or time is not None else None
-    if not is_series:
-        order = None
-    elif time is not None or scheme == "sieve":
-        _require_one_series(fit, time)
-    if isinstance(fit, Model):
-        scheme = _scheme_for_any_model(fit, scheme, is_series)
-    blocks = _blocks(fit.n, block_length) if scheme == "block" else None
-    if (units := grouped or blocks) and units.per_resample < MIN_UNITS:
-        raise ValueError(
-            f"{_describe(fit.n, units)} are too few to resample; it takes {MIN_UNITS}. Use "
-            "shorter blocks, or more groups. If the rows of one group are independent, you can "
-            "leave out groups, and give the formula a term for the group."
-        )
-
-    if isinstance(fit, Model):
-        if blocks and order is not None:
-            units = replace(blocks, order=order[blocks.order])
-        every = units or Units.groups(np.arange(fit.n))
-        run = RefitRun(fit, scheme or "pairs", every, total, seed, n_jobs)
-        draws = intervals.Draws(*run.at(None))
-        return Bootstrap(fit, run.scheme, method, total, seed, _describe(fit.n, units), run, draws)
-
-    def resample(chosen: Scheme) -> Bootstrap:
-        run = Run(chosen, total, seed, n_jobs)
-        draws = cautious.separately(run, method, fit.factors.coef, fit.factors.contrasts)
-        drawn = _describe(fit.n, None if chosen.name == "sieve" else units)
-        return Bootstrap(fit, chosen.name, method, total, seed, drawn, run, draws)
-
-    try:
-        with one_blas_thread():
-            return with_scheme(resample, Sample.of(fit, grouped, order), scheme, blocks)
-    except UnfittableError as error:
-        rarest = rarest_level(fit.design)
-        level = " The rarest level is {!r} = {}, with {} row(s).".format(*rarest) if rarest else ""
-        raise ValueError(
-            f"{error} This happens with a rare level, with a term for each group, and with very "
-            f'few rows.{level} Leave out scheme="pairs", and one that keeps every row is used.'
-        ) from None
-
-
-def _check_scheme(fit: Fit | Model, scheme: Any, groups: Any, time: Any, length: Any) -> None:
-    if scheme is not None:
-        choose("scheme", scheme, SCHEMES)
-    if length is not None and scheme != "block":
-        raise ValueError('block_length goes with scheme="block".')
-    if groups is not None and scheme not in (None, "pairs", "wild"):
-        raise ValueError('groups goes with scheme="pairs" or "wild", or with no scheme.')
-    if groups is None and time is not None and scheme not in (None, "block", "sieve"):
-        raise ValueError('time goes with scheme="block" or "sieve", or with no scheme.')
-    if scheme == "sieve" and isinstance(fit, Model):
-        raise ValueError('The sieve scheme needs a fit from cu.ols. Use scheme="block".')
-
-
-def _require_one_series(fit: Fit | Model, time: Any) -> None:
-    if (times := fit.design.time_codes(time).max() + 1) < fit.n:
-        raise ValueError(
-            f"The {fit.n} rows have only {times} different times, so they are not one series. If "
-            "each person, place or firm has its own series, name that column with groups=. "
-            "Otherwise fit the model to one row of means for each time."
-        )
-
-
-def _scheme_for_any_model(model: Model, scheme: str | None, is_series: bool) -> str:
-    """A user's model may not notice that a resample has lost a level, so we check beforehand."""
-    if is_series:
-        return "block"
-    rarest = rarest_level(model.design) if len(model.coef) else None
-    if rarest is None or (1 - rarest[2] / model.n) ** model.n <= MAX_FAILURES:
-        return scheme or "pairs"
-    if scheme == "pairs":
-        raise ValueError(
-            "Many resamples would miss the level {!r} = {}, which has {} row(s). Leave out "
-            'scheme="pairs", and one that keeps every row is used.'.format(*rarest)
-        )
-    return scheme or "wild"
-
-
-def _method(fit: Fit | Model, scheme: str | None, method: str | None) -> str:
-    if method is None:
-        if isinstance(fit, Model):
-            return "percentile"
-        return "studentized" if scheme == "residual" else "cautious"
-    choose("method", method, intervals.METHODS)
-    if isinstance(fit, Model) and method in ("cautious", "studentized"):
-        raise ValueError('This model has no standard errors. Use method="percentile" or "bca".')
-    return method
-
-
-def _blocks(n: int, length: int | None) -> Units:
-    default = max(min(round(n**0.5), n // MIN_UNITS), 2)
-    return Units.blocks(
-        n, whole_number("block_length", default if length is None else length, 1, n)
+    plan = Plan.for_bootstrap(
+        fit.design,
+        len(fit.coef),
+        scheme=scheme,
+        n_resamples=n_resamples,
+        groups=groups,
+        time=time,
+        block_length=block_length,
+        rng=rng,
+        n_jobs=n_jobs,
     )
+    if method is not None:
+        choose("method", method, METHODS)
+    if isinstance(fit, Model):
+        return any_model.bootstrap(fit, plan, method or "percentile")
+    method = method or ("studentized" if scheme == "residual" else "cautious")
+
+    with one_blas_thread(), advice_if_unfittable(fit.design):
+        sample = Sample.of(fit.factors, plan.groups, plan.order)
+        resamples = Resamples(choose_scheme(sample, plan), plan)
+        draws = resamples.draws(method, fit.factors.coef, fit.factors.contrasts)
+    return Bootstrap(fit, resamples.scheme.name, method, resamples, draws)
 
 
-def _describe(n: int, units: Units | None) -> str:
-    if units is None:
-        return f"{n} rows"
-    if units.overlap:
-        return f"{units.per_resample} blocks of {units.lengths[0]} rows"
-    return f"{units.count} groups"
+@dataclass(frozen=True)
+class Resamples:
+    """The B resamples of a least-squares fit, and what they say about its estimates.
+
+    An estimate can be a coefficient, a prediction or a difference. Each is a weighted sum of the
+    responses, and the engine knows it by its *contrast*, a short vector that gives those weights.
+    """
+
+    scheme: Scheme
+    plan: Plan
+
+    def draws(self, method: str, b: Array, contrasts: Array) -> Draws:
+        """Resample the estimates b, and prepare what `method` needs for the interval of each."""
+        sample, judged = self.scheme.sample, self.scheme.can_judge(contrasts)
+        needs_se = judged & (method in ("cautious", "studentized"))
+        # Steps 1 to 3. Each row of `shifts` holds the b* − b of one resample.
+        shifts, se, resampled_se = refit(self.scheme, self.plan, contrasts, needs_se)
+        t = ratio(shifts, resampled_se)
+
+        even = bootstrap_t = floor = None
+        if method == "cautious":
+            even = one_by_one(for_even_noise, sample, contrasts)
+            bootstrap_t = BootstrapT(se, self._capped(t))
+            if self._needs_floor:
+                floor = one_by_one(for_uneven_noise, sample, contrasts * judged[:, None])
+        elif method == "studentized":
+            bootstrap_t = BootstrapT(se, t)
+            if self.scheme.name == "wild":  # Here the floor is simpler: q is at least Student's t.
+                floor = StudentT(
+                    se, np.array(sample.unit_count - 1 if sample.groups else sample.df)
+                )
+        jackknife = partial(self.scheme.jackknife_of, contrasts)
+        return Draws(b, shifts, jackknife, judged, even, bootstrap_t, floor)
+
+    def uneven_p_value(self, contrasts: Array) -> float:
+        """The p-value for uneven noise, of the claim that several estimates are all zero.
+
+        The statistic is t = √(Σb²/ΣSE²), which for one estimate is the usual |b|/SE. The contrasts
+        must be orthonormal, and t is then the same for every way of coding a category.
+        """
+        sample = self.scheme.sample
+        if not self.scheme.can_judge(contrasts).all():
+            contrasts = sample.judgeable_part(contrasts)
+        if not len(contrasts):
+            return 1.0
+        each = refit(self.scheme, self.plan, contrasts, np.ones(len(contrasts), dtype=bool))
+        b, shifts, se, resampled_se = (
+            np.linalg.norm(values, axis=-1, keepdims=True)
+            for values in (contrasts @ sample.coordinates, *each)
+        )
+        p = BootstrapT(se, self._capped(ratio(shifts, resampled_se))).p_value(b).item()
+        if self._needs_floor:
+            return max(p, for_uneven_noise(sample, contrasts).p_value(b.item()))
+        return p
+
+    @property
+    def _needs_floor(self) -> bool:
+        return self.scheme.name == "wild" or self.scheme.sample.groups is not None
+
+    def _capped(self, t: Array) -> Array:
+        """Limit the wild scheme's t* to Student's t with one degree of freedom, the widest t.
+
+        Two or three residuals have so few patterns of signs that SE* is often nearly zero.
+        """
+        return capped_at_t1(t) if self.scheme.name == "wild" else t

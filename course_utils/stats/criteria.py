@@ -12,6 +12,9 @@ parameter, so k = coefficients + 1, as in R's AIC() and BIC().
 
 from math import inf, log, nan, pi
 
+import numpy as np
+
+from course_engine.inputs.validation import Array
 from course_engine.tolerances import SCORE_TOLERANCE
 
 CRITERIA = ["aic", "aicc", "bic"]
@@ -38,6 +41,11 @@ def criterion(name: str, rss: float, n: int, coefficients: int) -> float:
     """
     for_size = penalty(name, n, coefficients)
     return inf if for_size == inf else for_size - 2 * log_likelihood(rss, n)
+
+
+def r_squared(y: Array, errors: Array) -> float:
+    """1 − Σe²/Σ(y − ȳ)², for the errors of any model. It is NaN when y is constant."""
+    return float(1 - np.mean(errors**2) / y.var()) if np.ptp(y) > 0 else nan
 
 
 def adjusted_r2(rss: float, tss: float, n: int, coefficients: int) -> float:

@@ -10,22 +10,22 @@ Whatever used y to build the model must be repeated in each fold, and that inclu
 Source: Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning, section 7.10.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from course_engine.batches import seed_from, with_progress
 from course_engine.fitting import heldout
 from course_engine.fitting.qr import Factors
 from course_engine.inputs.folds import Folds, make_folds
 from course_engine.inputs.validation import Array, frozen
-from course_engine.names import listing, spelling_checked
-from course_utils.stats.models import Model, r_squared, require_model
+from course_engine.names import spelling_checked
+from course_utils.stats.criteria import r_squared
 from course_utils.stats.ols import Fit, Search
-from course_utils.stats.report import Report, Table
+from course_utils.stats.results.crossval import CrossValidation
+from course_utils.stats.results.fitted import require_model
+from course_utils.stats.results.model import Model
 
 
 @spelling_checked
@@ -37,7 +37,7 @@ def cross_validate(
     time: Any = None,
     rng: Any = None,
     n_jobs: int | None = None,
-) -> "CrossValidation":
+) -> CrossValidation:
     """Estimate how far the model's predictions will miss on new rows.
 
     Parameters
@@ -59,6 +59,7 @@ def cross_validate(
     Returns
     -------
     CrossValidation
+        Print it, or use its `rmse`, `r2` and `predictions`.
 
     Examples
     --------
@@ -71,14 +72,19 @@ def cross_validate(
     split = make_folds(fit.design, folds, groups, time, seed)
     errors = held_out_errors(fit, split, n_jobs)
     predicted = ~np.isnan(errors)
-    unpredicted = fit.design.rows[np.unique(split.tested[~predicted])]
     y, rows, errors = fit.design.y, split.tested[predicted], errors[predicted]
     with np.errstate(invalid="ignore"):  # A row with no prediction gets 0/0, which is NaN.
         mean_error = np.bincount(rows, errors, fit.n) / np.bincount(rows, minlength=fit.n)
-    rmse, r2 = float(np.sqrt(np.mean(errors**2))), r_squared(y[rows], errors)
-    own_term = heldout.own_term(fit.design, split.groups)[0] if isinstance(fit, Fit) else ""
     return CrossValidation(
-        fit, frozen(y - mean_error), rmse, r2, unpredicted, own_term, len(split), split.method, seed
+        fit=fit,
+        predictions=frozen(y - mean_error),
+        rmse=float(np.sqrt(np.mean(errors**2))),
+        r2=r_squared(y[rows], errors),
+        unpredicted=fit.design.rows[np.unique(split.tested[~predicted])],
+        own_term=heldout.own_term(fit.design, split.groups)[0] if isinstance(fit, Fit) else "",
+        folds=len(split),
+        method=split.method,
+        seed=seed,
     )
 
 
@@ -112,47 +118,3 @@ def _errors_of_search(search: Search, folds: Folds) -> Array:
             terms = rule(heldout.fit_to_rows(design.select(terms), train))
         errors.append(model_with(*terms).errors(fold))
     return np.concatenate(errors)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class CrossValidation(Report):
-    """Held-out predictions and their pooled scores.
-
-    Attributes
-    ----------
-    predictions : array
-        One value per row. It is NaN if the row has no prediction, and a mean if it has several.
-    rmse, r2 : float
-        The scores of the rows that have a prediction.
-    unpredicted : pandas.Index
-        The labels of held-out rows that could not be predicted, such as the only row of a level.
-    own_term : str
-        The term that gives each group its own level, if there is one.
-    """
-
-    fit: Fit | Model
-    predictions: Array
-    rmse: float
-    r2: float
-    unpredicted: pd.Index
-    own_term: str
-    folds: int
-    method: str
-    seed: int
-
-    def _summary(self) -> tuple[str, Table, list[str]]:
-        scores = {"RMSE": [self.fit.rmse, self.rmse], "R²": [self.fit.r2, self.r2]}
-        table = Table(scores, index=["fitted rows", "held-out rows"]).round({"R²": 10}) + 0.0
-        notes = ["R² is undefined: the response is constant."] if np.isnan(self.r2) else []
-        if self.fit.searched:
-            notes.append("The search for terms was repeated in each fold.")
-        if self.own_term:
-            notes.append(
-                f"A held-out {self.own_term} is new to the model, so it gets the average level."
-            )
-        if len(self.unpredicted):
-            notes.append(
-                f"Rows {listing(self.unpredicted)} have no prediction and are not scored. Their "
-                "training rows were too few, or lacked their level of a category."
-            )
-        return f"Cross-validation: {self.method}", table, notes

@@ -7,7 +7,7 @@ import pandas as pd
 
 from course_engine.inputs.validation import Array
 from course_engine.tolerances import LEVERAGE_TOLERANCE, SCORE_TOLERANCE
-from course_utils.stats.report import Table
+from course_utils.stats.results.report import Table
 
 if TYPE_CHECKING:
     from course_utils.stats.ols import Fit
@@ -59,6 +59,11 @@ def influence(fit: "Fit") -> pd.DataFrame:
 
         shift = b − (b without row i) = (XᵀX)⁻¹ xᵢ · e / (1 − h),
         Cook's distance = h · (e / (1 − h))² / (k s²).
+
+    Returns
+    -------
+    DataFrame
+        Each row's `leverage`, its `cooks_distance`, and `shift_x` for each coefficient x.
 
     References
     ----------

@@ -1,6 +1,6 @@
 """Ordinary least squares: the coefficients b that minimise RSS = Σ(y − ŷ)², where ŷ = Xb.
 
-The solution is b = (XᵀX)⁻¹Xᵀy. Forming XᵀX would lose digits, so `engine.qr` finds the same b from
+The solution is b = (XᵀX)⁻¹Xᵀy. Forming XᵀX would lose digits, so the engine finds the same b from
 a QR factorisation. Everything else follows from b, and each property below gives its formula.
 
 Source: Weisberg (2014), Applied Linear Regression, 4th edition, chapters 2 and 3.
@@ -8,9 +8,9 @@ Source: Weisberg (2014), Applied Linear Regression, 4th edition, chapters 2 and 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from math import inf, nan, sqrt
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,10 @@ from course_engine.fitting.qr import Factors
 from course_engine.inputs.design import Design, from_arrays
 from course_engine.inputs.validation import Array, frozen
 from course_engine.names import spelling_checked
-from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats import criteria, diagnostics, prediction
-from course_utils.stats.report import Report, Table
+from course_utils.stats.results.fitted import Fitted
+from course_utils.stats.results.least_squares import fit_summary
+from course_utils.stats.results.report import Summary
 
 
 @spelling_checked
@@ -72,7 +73,7 @@ class Search:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Report):
+class Fit(Fitted):
     """A least-squares fit with n rows and p predictor columns.
 
     Attributes
@@ -88,12 +89,10 @@ class Fit(Report):
 
     @property
     def searched(self) -> bool:
-        """Whether a search chose the terms by looking at y, as `stepwise` does."""
         return self.search is not None
 
     @property
     def design(self) -> Design:
-        """The rows, columns and terms that were fitted."""
         return self.factors.design
 
     @property
@@ -107,36 +106,23 @@ class Fit(Report):
         return tuple(self.design.terms)
 
     @property
-    def n(self) -> int:
-        """The number of rows used."""
-        return len(self.design.y)
-
-    @property
-    def dropped(self) -> int:
-        """The number of rows left out for their missing values."""
-        return self.design.dropped
-
-    @property
     def df(self) -> int:
         """The residual degrees of freedom, n − p − 1."""
-        return self.n - self._k
+        return self.factors.df
 
     @property
-    def _k(self) -> int:
+    def _coefficients(self) -> int:
         return len(self.factors.names)
-
-    def _named(self, values: Array) -> pd.Series:
-        return pd.Series(values.copy(), index=_index(*self.factors.names).view(), copy=False)
 
     @property
     def coef(self) -> pd.Series:
         """The coefficients, intercept first."""
-        return self._named(self.factors.coef)
+        return self.factors.named(self.factors.coef)
 
     @property
     def se(self) -> pd.Series:
         """Classical standard errors, rse · √diag((XᵀX)⁻¹). They assume equal noise in all rows."""
-        return self._named(self.rse * self.factors.lengths)
+        return self.factors.named(self.rse * self.factors.lengths)
 
     @property
     def t(self) -> pd.Series:
@@ -148,7 +134,7 @@ class Fit(Report):
         """Two-sided p-values of the t tests."""
         from scipy.special import stdtr
 
-        return self._named(2 * stdtr(self.df, -np.abs(self.t.to_numpy())))
+        return self.factors.named(2 * stdtr(self.df, -np.abs(self.t.to_numpy())))
 
     @cached_property
     def residuals(self) -> Array:
@@ -205,7 +191,7 @@ class Fit(Report):
     @property
     def adj_r2(self) -> float:
         """Adjusted R², 1 − (1 − R²)(n − 1)/(n − p − 1)."""
-        return criteria.adjusted_r2(self.rss, self.tss, self.n, self._k)
+        return criteria.adjusted_r2(self.rss, self.tss, self.n, self._coefficients)
 
     @property
     def rmse(self) -> float:
@@ -240,113 +226,33 @@ class Fit(Report):
     @property
     def aic(self) -> float:
         """Akaike's information criterion, 2k − 2 ln L, with k = p + 2."""
-        return criteria.criterion("aic", self.rss, self.n, self._k)
+        return criteria.criterion("aic", self.rss, self.n, self._coefficients)
 
     @property
     def aicc(self) -> float:
         """AIC + 2k(k + 1)/(n − k − 1); infinite when n ≤ k + 1."""
-        return criteria.criterion("aicc", self.rss, self.n, self._k)
+        return criteria.criterion("aicc", self.rss, self.n, self._coefficients)
 
     @property
     def bic(self) -> float:
         """The Bayesian information criterion, k ln n − 2 ln L."""
-        return criteria.criterion("bic", self.rss, self.n, self._k)
+        return criteria.criterion("bic", self.rss, self.n, self._coefficients)
 
-    def predict(self, new: Any) -> Array:
-        """Compute ŷ for new cases.
+    vif = property(diagnostics.vif)
+    influence = property(diagnostics.influence)
+    prediction_interval = prediction.prediction_interval
 
-        Parameters
-        ----------
-        new : DataFrame, dict, Series or array
-            A table with the model's columns, or an array shaped like X.
+    def _predict(self, X: Array) -> Array:
+        return self.factors.predict(X)
 
-        Returns
-        -------
-        array
-            One prediction per case.
-        """
-        return self.factors.predict(self.design.encode(new))
+    def _fit_to(self, design: Design) -> Self:
+        return type(self)(Factors(design))
 
-    def prediction_interval(self, new: Any, level: float = 0.95) -> pd.DataFrame:
-        """An interval for the response of one new case, by the jackknife+.
-
-        Parameters
-        ----------
-        new : table or array
-            The new cases, as for `predict`.
-        level : float
-            The share of new cases that the intervals should cover. This is an average over cases
-            like the fitted rows: where the noise is larger than elsewhere, fewer are covered.
-
-        Returns
-        -------
-        DataFrame
-            `fitted`, `low`, `high` and `extrapolated`. A case is extrapolated if a predictor is out
-            of range, or if its leverage is larger than that of every fitted row. The limits are
-            infinite if there are too few rows for the level (95% needs 19), or if the case belongs
-            to a category that has only one row.
-
-        Examples
-        --------
-        >>> from course_utils import load
-        >>> fit = ols("foodexp ~ income", load("engel"))
-        >>> fit.prediction_interval({"income": [1000, 6000]})["extrapolated"].tolist()
-        [False, True]
-        """
-        return prediction.prediction_interval(self, new, level)
-
-    @property
-    def vif(self) -> pd.Series:
-        """The variance inflation factor of each term; generalised, if it has several columns."""
-        return diagnostics.vif(self)
-
-    @property
-    def influence(self) -> pd.DataFrame:
-        """Each row's `leverage`, `cooks_distance`, and `shift_x` for each coefficient x.
-
-        The shift is the coefficient with the row minus the coefficient without it.
-        """
-        return diagnostics.influence(self)
-
-    def refit(self, y: Array) -> "Fit":
-        """Fit the same terms and rows to another response.
-
-        Parameters
-        ----------
-        y : list, array or Series
-            One value for each row that the model used.
-
-        Returns
-        -------
-        Fit
-        """
-        return Fit(Factors(self.design.with_response(y)))
-
-    def _summary(self) -> tuple[str, Table, list[str]]:
-        table = Table({"coef": self.coef, "se": self.se, "t": self.t, "p": self.p})
-        table.loc[table["t"].abs() < SCORE_TOLERANCE, ["coef", "t"]] = (
-            0.0  # Never print rounding noise.
-        )
-        notes = [
-            f"R² = {self.r2:z.4f}, adjusted R² = {self.adj_r2:z.4f}, RMSE = {self.rmse:.4g}, "
-            f"AIC = {self.aic:.2f}, BIC = {self.bic:.2f}"
-        ]
-        if self.tss == 0:
-            notes.append(
-                "R² is undefined: the response is constant, so there is nothing to explain."
-            )
-        elif self.rss == 0:
-            notes.append("The fit is perfect: there is no noise, so t and p mean nothing.")
-        if self.searched:
-            notes.append(
-                "A search chose these terms. The standard errors, p-values and R² do not allow "
-                "for that, so they look better than they should."
-            )
-        notes += self.design.notes()
-        return f"Least squares: {self.formula} (n = {self.n})", table, notes
+    def _summary(self) -> Summary:
+        return fit_summary(self)
 
 
-@lru_cache(64)
-def _index(*names: str) -> pd.Index:
-    """Building an index takes a third as long as a small fit, and simulations reuse the names."""
-    return pd.Index(names)
+def require_least_squares(fit: Any) -> None:
+    """Refuse anything but a result of `ols`."""
+    if not isinstance(fit, Fit):
+        raise ValueError(f"Expected a fit made by cu.ols, not a {type(fit).__name__}.")

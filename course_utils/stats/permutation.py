@@ -33,24 +33,29 @@ from typing import Any
 
 import numpy as np
 
-from course_engine import batches
 from course_engine.blas import one_blas_thread
-from course_engine.inputs.terms import columns_to_test
-from course_engine.inputs.validation import whole_number
-from course_engine.names import choose, spelling_checked
-from course_engine.resampling.freedman_lane import FreedmanLane, contrasts_to_test
+from course_engine.fitting.qr import Factors
+from course_engine.inputs.validation import Array
+from course_engine.names import spelling_checked
+from course_engine.refits import refits
+from course_engine.resampling import freedman_lane
+from course_engine.resampling.freedman_lane import FreedmanLane
+from course_engine.resampling.plan import MIN_UNITS, Plan
+from course_engine.resampling.question import Question
 from course_engine.resampling.sample import Sample
-from course_engine.resampling.scheme import Run
-from course_engine.resampling.shuffles import Shuffles, SignFlips
+from course_engine.resampling.shuffles import Rearrangements, Shuffles, SignFlips
 from course_engine.resampling.units import Units
-from course_utils.stats import cautious, explanations
-from course_utils.stats.models import Model
-from course_utils.stats.ols import Fit, ols
-from course_utils.stats.permutation_refits import by_refitting
-from course_utils.stats.permutation_result import PermutationTest, shuffled_p_value
-from course_utils.stats.schemes import MIN_UNITS, require_fixed_model, with_scheme
+from course_engine.tolerances import ROUNDING, SCORE_TOLERANCE
+from course_utils.stats import any_model
+from course_utils.stats.bootstrap import Resamples
+from course_utils.stats.ols import Fit
+from course_utils.stats.results import explanations
+from course_utils.stats.results.fitted import require_fixed_model
+from course_utils.stats.results.model import Model
+from course_utils.stats.results.permutation import EXTREMENESS, PermutationTest
+from course_utils.stats.schemes import choose_scheme
 
-STATISTICS = ["cautious", "t", "robust", "slope", "r2"]
+WITHIN, BETWEEN, MIXED = ", within groups", ", between groups", ", within and between groups"
 
 
 @spelling_checked
@@ -98,109 +103,109 @@ def permutation_test(
 
     Examples
     --------
+    >>> from course_utils import ols
     >>> test = permutation_test(ols([1, 2, 3, 4, 5, 20], [2, 1, 4, 3, 5, 12]), statistic="t")
     >>> test.exact, round(test.pvalue * 720)
     (True, 8)
     """
     require_fixed_model(fit)
-    choose("alternative", alternative, ["two-sided", "greater", "less"])
-    total = whole_number("n_resamples", n_resamples, 1, batches.MAX_RESAMPLES)
-    codes = np.zeros(fit.n, dtype=int) if groups is None else fit.design.group_codes(groups)
-    units, seed = Units.groups(codes), batches.seed_from(rng)
-    if units.count == fit.n:
-        raise ValueError("Every group has one row, so nothing can be shuffled. Check groups.")
+    plan = Plan.for_test(fit.design, n_resamples=n_resamples, groups=groups, rng=rng, n_jobs=n_jobs)
     if isinstance(fit, Model) or callable(statistic):
-        return by_refitting(fit, term, statistic, alternative, units, total, seed, n_jobs)
-
+        question = Question.of_refits(fit.design, term, statistic, alternative, plan.groups)
+        return _by_refitting(fit, question, statistic, plan)
     statistic = "cautious" if statistic is None else statistic
-    choose("statistic", statistic, STATISTICS)
-    name, tested = columns_to_test(fit.design, term)
-    has_sign = len(tested) == 1 and statistic != "r2"
-    if not has_sign and (alternative == "less" or statistic == "slope"):
-        raise ValueError(
-            f"R² and tests of several columns have no direction, and this is a test of {name}. "
-            'Test one coefficient, or do without "less" and "slope".'
-        )
-    side = alternative if has_sign else "two-sided"
+    question = Question.of_columns(fit.design, term, statistic, alternative)
 
     with one_blas_thread():
-        # Steps 1 to 4: the p-value for even noise.
-        test, shuffles, how = _what_to_shuffle(fit, tested, units, statistic, total, seed)
+        # Step 1 gives `test.e`, the residuals of the model without x.
+        test, shuffles, scope = _what_to_shuffle(fit.factors, question.columns, statistic, plan)
+        # Steps 2 and 3. The "evidence" is quick to compute, and ranks as the statistic does.
         observed = test.evidence(test.e[None])
-        null = np.concatenate(
-            batches.on_threads(
-                lambda job: test.evidence(shuffles.apply(test.e, *job)), shuffles.jobs, n_jobs
-            )
-        )
-        p_even = shuffled_p_value(observed[0], null, side, test.tolerance, shuffles)
-        value = float(test.values(observed)[0])
-        classical = "t" if has_sign else "F"
-        method = {"cautious": classical, "t": classical, "robust": "robust score"}
+        null = shuffles.each(test.evidence, test.e, n_jobs)
+        # Step 4. For R² and F, evidence of either sign counts.
+        side = alternative if question.has_sign else "two-sided"
         result = PermutationTest(
-            value, test.values(null), p_even, None, shuffles.exact, shuffles.total, seed,
-            name + how, method.get(statistic, statistic), alternative if has_sign else "greater",
-            fit.n,
-        )  # fmt: skip
+            statistic=test.values(observed).item(),
+            null=test.values(null),
+            p_even=p_value(observed.item(), null, side, test.tolerance, shuffles),
+            method=test.method,
+            term=question.name + scope,
+            alternative=question.alternative,
+            n=fit.n,
+            _shuffles=shuffles,
+        )
         if statistic != "cautious":
             return result
 
-        # The p-value for uneven noise, from the bootstrap.
-        if how == WITHIN:
-            sample, coordinates = test.within_groups(
-                units, fit.design.rows, units.count >= MIN_UNITS
-            )
-            contrasts, scheme = np.eye(len(coordinates))[: len(tested)], "wild"
+        # The second p-value allows uneven noise, and comes from the bootstrap.
+        if plan.groups and scope == WITHIN:
+            sample = test.within_groups(plan.groups, clustered=plan.groups.count >= MIN_UNITS)
+            contrasts = np.eye(len(question.columns), len(sample.coordinates))
+            plan = replace(plan, scheme="wild")  # Drawn groups would lose each other's terms.
         else:
-            sample, coordinates = Sample.of(fit, units if how else None), fit.factors.R[:-1, -1]
-            contrasts, scheme = contrasts_to_test(fit, tested), None
-        p_uneven = with_scheme(
-            lambda chosen: cautious.uneven_p_value(
-                Run(chosen, total, seed, n_jobs), contrasts, coordinates
-            ),
-            sample,
-            scheme,
-        )
+            sample = Sample.of(fit.factors, plan.groups)
+            contrasts = freedman_lane.contrasts_to_test(fit.factors, question.columns)
+        p_uneven = Resamples(choose_scheme(sample, plan), plan).uneven_p_value(contrasts)
     if side != "two-sided" and p_uneven < 1:  # The bootstrap-t is symmetric about zero.
-        p_uneven = p_uneven / 2 if (value > 0) == (side == "greater") else 1 - p_uneven / 2
-    notes = explanations.of_test(sample, contrasts, p_even, p_uneven)
-    if how == WITHIN and sample.groups is None:
-        notes.append(
-            f"{units.count} groups are too few to show whether the rows of one group depend on "
-            "each other. This p-value is valid only if they do not. It is not valid for a series."
-        )
+        as_expected = (result.statistic > 0) == (side == "greater")
+        p_uneven = p_uneven / 2 if as_expected else 1 - p_uneven / 2
+    notes = explanations.of_test(sample, contrasts, plan.groups, result.p_even, p_uneven)
     return replace(result, p_uneven=p_uneven, notes=tuple(notes))
 
 
-WITHIN, BETWEEN, MIXED = ", within groups", ", between groups", ", within and between groups"
+def p_value(
+    observed: float, null: Array, side: str, tolerance: float, shuffles: Rearrangements
+) -> float:
+    """(m + 1)/(B + 1), where m of the B shuffles are at least as extreme as the data."""
+    toward = EXTREMENESS[side]
+    # Ties count as extreme, and so do shuffles that could not be fitted.
+    m = shuffles.total - int(np.sum(toward(null) < toward(observed) - tolerance))
+    if shuffles.exact:  # A list of all the orderings already holds the real one.
+        return m / shuffles.total
+    return (m + 1) / (shuffles.total + 1)
 
 
 def _what_to_shuffle(
-    fit: Fit, tested: list[int], groups: Units, statistic: str, total: int, seed: int
-) -> tuple[FreedmanLane, Shuffles | SignFlips, str]:
+    factors: Factors, tested: list[int], statistic: str, plan: Plan
+) -> tuple[FreedmanLane, Rearrangements, str]:
     """The statistic, the way to rearrange its residuals, and words for the result's title."""
-    width = len(tested) ** 2
-    test = FreedmanLane(fit, tested, groups, statistic)
-    if test.is_possible:
-        shuffles = Shuffles(groups.codes[groups.order], total, seed, width)
-        return test, shuffles, WITHIN if groups.count > 1 else ""
+    groups, width = plan.groups or Units.together(len(factors.design.y)), len(tested) ** 2
+    test = FreedmanLane(factors, tested, groups, statistic)
+    if test.is_possible:  # What is tested varies within the groups, or there are no groups.
+        return test, Shuffles(groups, plan, width), WITHIN if plan.groups else ""
+    if freedman_lane.is_between(factors, tested, groups):
+        means, positions = freedman_lane.fit_of_means(factors, tested, groups)
+        one_group = Units.together(groups.count)
+        test = FreedmanLane(means, positions, one_group, statistic)
+        return test, Shuffles(one_group, plan, width), BETWEEN
+    return FreedmanLane(factors, tested, None, statistic), SignFlips(groups, plan, width), MIXED
 
-    X, first = fit.design.X, int(fit.design.intercept)
-    per_group = X[groups.order[groups.starts]]
-    constant = np.flatnonzero(groups.constant_columns(X))
-    if not np.isin(tested, constant + first).all():
-        test = FreedmanLane(fit, tested, None, statistic)
-        return test, SignFlips(groups.codes, total, seed, width), MIXED
-    if groups.count <= len(constant) + 1:
-        raise ValueError(
-            f"{groups.count} groups are too few to test this, because the model already spends "
-            f"{len(constant) + 1} coefficients on differences between them. Test a term that "
-            "varies within the groups, or leave out groups."
-        )
-    # Each group's mean response, after removing the effects of whatever varies within groups.
-    means = per_group[:, constant] @ fit.factors.coef[constant + first]
-    means += groups.sums(fit.residuals) / groups.lengths
-    positions = (np.searchsorted(constant + first, tested) + 1).tolist()
-    together = np.zeros(groups.count, dtype=int)
-    small = ols(per_group[:, constant], means)
-    test = FreedmanLane(small, positions, Units.groups(together), statistic)
-    return test, Shuffles(together, total, seed, width), BETWEEN
+
+def _by_refitting(
+    fit: Fit | Model, question: Question, statistic: Any, plan: Plan
+) -> PermutationTest:
+    """The test for any model or statistic: shuffle y itself, refit, and count."""
+    method, measure = any_model.measure_of(fit, statistic, plan.seed)
+    shuffles = Shuffles(plan.groups or Units.together(fit.n), plan)
+    observed = _refitted(fit, fit.design.y, measure)
+    jobs = ((fit, y, measure) for y in shuffles.one_by_one(fit.design.y))
+    null = np.array(refits(_refitted, jobs, shuffles.total, plan.n_jobs))
+    every = np.append(null, observed)
+    tolerance = SCORE_TOLERANCE * np.ptp(every) + 3 * ROUNDING * np.abs(every).max()
+    return PermutationTest(
+        statistic=observed,
+        null=null,
+        p_even=p_value(observed, null, question.alternative, tolerance, shuffles),
+        method=method,
+        term=question.name + (WITHIN if plan.groups else ""),
+        alternative=question.alternative,
+        n=fit.n,
+        _shuffles=shuffles,
+    )
+
+
+def _refitted(fit: Fit | Model, y: Array, measure: Callable[[Any], float]) -> float:
+    value = float(measure(fit.refit(y)))
+    if not np.isfinite(value):
+        raise ValueError(f"The statistic is {value}, but it must be a finite number.")
+    return value

@@ -1,4 +1,15 @@
-"""An interval for one new case, by the jackknife+."""
+"""An interval for the response of one new case, by the jackknife+.
+
+Leave out row i, refit, and note two things: the error rᵢ on row i, and the prediction ŷᵢ for the
+new case. With m = ⌈level · (n + 1)⌉,
+
+    high = the m-th smallest of ŷᵢ + |rᵢ|,    low = the m-th largest of ŷᵢ − |rᵢ|.
+
+Least squares needs no refitting, because rᵢ = eᵢ / (1 − hᵢ) and ŷᵢ = ŷ − wᵢ rᵢ. Here e is the
+residual, h is the leverage, and wᵢ is the weight that row i has in the prediction ŷ.
+
+Source: Barber, Candès, Ramdas and Tibshirani (2021), Annals of Statistics 49, 486–507.
+"""
 
 from math import ceil, inf
 from typing import TYPE_CHECKING, Any
@@ -6,52 +17,49 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from course_engine.inputs.design import Design
-from course_engine.inputs.validation import Array, row_labels
+from course_engine.fitting.jackknife_plus import margins, out_of_range
+from course_engine.inputs.validation import require_level
 from course_engine.tolerances import LEVERAGE_TOLERANCE, SCORE_TOLERANCE
 from course_utils.stats.diagnostics import fixes_own_fit, held_out_errors
-from course_utils.stats.report import Table
+from course_utils.stats.results.report import Table
 
 if TYPE_CHECKING:
     from course_utils.stats.ols import Fit
 
-CELLS_AT_ONCE = 2**18  # New cases are taken a few at a time, so that the memory stays small.
 
+def prediction_interval(fit: "Fit", new: Any, level: float = 0.95) -> pd.DataFrame:
+    """An interval for the response of one new case, by the jackknife+.
 
-def prediction_interval(fit: "Fit", new: Any, level: float) -> pd.DataFrame:
-    """The jackknife+ interval for each new case.
-
-    Leave out row i, refit, and note two things: the error rᵢ on row i, and the prediction ŷᵢ for
-    the new case. With m = ⌈level · (n + 1)⌉,
-
-        high = the m-th smallest of ŷᵢ + |rᵢ|,    low = the m-th largest of ŷᵢ − |rᵢ|.
-
-    Least squares needs no refitting, because rᵢ = eᵢ / (1 − hᵢ) and ŷᵢ = ŷ − wᵢ rᵢ, where wᵢ is
-    the weight that row i has in the prediction ŷ.
-
-    References
+    Parameters
     ----------
-    Barber, Candès, Ramdas and Tibshirani (2021), "Predictive inference with the jackknife+",
-    Annals of Statistics 49, 486–507.
+    new : table or array
+        The new cases, as for `predict`.
+    level : float, default 0.95
+        The share of new cases that the intervals should cover. This is an average over cases
+        like the fitted rows: where the noise is larger than elsewhere, fewer are covered.
+
+    Returns
+    -------
+    DataFrame
+        `fitted`, `low`, `high` and `extrapolated`. A case is extrapolated if a predictor is out
+        of range, or if its leverage is larger than that of every fitted row. The limits are
+        infinite if there are too few rows for the level (95% needs 19), or if the case belongs
+        to a category that has only one row.
+
+    Examples
+    --------
+    >>> from course_utils import load, ols
+    >>> fit = ols("foodexp ~ income", load("engel"))
+    >>> fit.prediction_interval({"income": [1000, 6000]})["extrapolated"].tolist()
+    [False, True]
     """
-    if not isinstance(level, float) or not 0 < level < 1:
-        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-    X = fit.design.encode(new)
-    if not len(X):
-        raise ValueError("new has no rows.")
+    require_level(level)
+    X, index = fit.design.new_cases(new)
     fitted, cases = fit.factors.predict(X), fit.factors.coordinates(X)
     alone = fixes_own_fit(fit)
-    errors, basis = held_out_errors(fit)[~alone], fit.factors.Q[~alone]
+    errors = held_out_errors(fit)[~alone]
     m = ceil(level * (len(errors) + 1) - SCORE_TOLERANCE)
-
-    below, above = np.full(len(X), inf), np.full(len(X), inf)
-    if m <= len(errors):
-        step = max(CELLS_AT_ONCE // len(errors), 1)
-        for start in range(0, len(X), step):
-            some = slice(start, start + step)
-            moves = (cases[some] @ basis.T) * errors  # ŷ − ŷᵢ
-            below[some] = np.partition(np.abs(errors) + moves, m - 1)[:, m - 1]
-            above[some] = np.partition(np.abs(errors) - moves, m - 1)[:, m - 1]
+    below, above = margins(cases, fit.factors.Q[~alone], errors, m)
 
     # No held-out error says how good a prediction is if it rests on a row with h = 1.
     leverage = np.sum(cases**2, axis=1)
@@ -59,27 +67,5 @@ def prediction_interval(fit: "Fit", new: Any, level: float) -> pd.DataFrame:
     below[untested] = above[untested] = inf
 
     unusual = leverage > fit.leverage[~alone].max() * (1 + LEVERAGE_TOLERANCE)
-    columns = {
-        "fitted": fitted,
-        "low": fitted - below,
-        "high": fitted + above,
-        "extrapolated": unusual | _out_of_range(fit.design, X),
-    }
-    return Table(columns, index=row_labels(new) if np.shape(new)[:1] == fitted.shape else None)
-
-
-def _out_of_range(design: Design, X: Array) -> Array:
-    """Which new cases have a predictor below its smallest or above its largest fitted value."""
-    margin = SCORE_TOLERANCE * np.ptp(design.X, axis=0)
-    outside = (design.X.min(axis=0) - margin > X) | (design.X.max(axis=0) + margin < X)
-    variables = design.variables()
-    for j in np.flatnonzero(outside.any(axis=0)):
-        # x² can be smaller than ever for an x in mid-range. So a computed column counts only if
-        # it keeps the order of a variable, as log(x) does.
-        if design.columns[j] not in variables:
-            steps = (
-                np.diff(design.X[np.argsort(values.to_numpy()), j])
-                for _, values in variables.select_dtypes(exclude="category").items()
-            )
-            outside[:, j] &= any((step >= 0).all() or (step <= 0).all() for step in steps)
-    return outside.any(axis=1)
+    limits = {"fitted": fitted, "low": fitted - below, "high": fitted + above}
+    return Table(limits | {"extrapolated": unusual | out_of_range(fit.design, X)}, index=index)

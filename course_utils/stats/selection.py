@@ -21,9 +21,8 @@ from course_engine.names import spelling_checked
 from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats import criteria
 from course_utils.stats.crossval import held_out_errors
-from course_utils.stats.models import require_model
-from course_utils.stats.ols import Fit
-from course_utils.stats.report import Table
+from course_utils.stats.ols import Fit, require_least_squares
+from course_utils.stats.results.report import Table
 
 
 @spelling_checked
@@ -65,8 +64,9 @@ def compare(
     [102.4, 64.3]
     """
     names, fits = _named_fits(models, data, missing)
-    _require_same_response(fits)
-    first, sizes = fits[0], np.array([len(fit.factors.names) for fit in fits])
+    for fit in fits[1:]:
+        fits[0].design.require_same_response(fit.design)
+    first, sizes = fits[0], np.array([fit.n - fit.df for fit in fits])
     rows = [criteria.scores(fit.rss, fit.tss, fit.n, fit.n - fit.df) for fit in fits]
     table = Table(rows, index=pd.Index(names))
     table.insert(0, "n", first.n)
@@ -119,27 +119,7 @@ def _named_fits(models: Any, data: Any, missing: str) -> tuple[list[Any], list[F
 
         return names or given, [Fit(Factors(d)) for d in from_formulas(given, data, missing)]
     for fit in given:
-        require_model(fit, least_squares=True)
+        require_least_squares(fit)
     if data is not None:
         raise ValueError("Fits hold their own data. Leave data out, or pass formulas.")
     return names or [fit.formula for fit in given], given
-
-
-def _require_same_response(fits: list[Fit]) -> None:
-    first = fits[0].design
-    for design in (fit.design for fit in fits[1:]):
-        if len(design.y) != len(first.y):
-            raise ValueError(
-                f"{first.label!r} used {len(first.y)} rows and {design.label!r} used "
-                f'{len(design.y)}. Pass the formulas and the data with missing="drop", so that '
-                "all models use the same rows."
-            )
-        # Rows labelled 0, 1, 2, … may have come from an array, so their labels prove nothing.
-        labelled = not any(d.rows.equals(pd.RangeIndex(len(d.y))) for d in (first, design))
-        if not np.array_equal(design.y, first.y) or (
-            labelled and not design.rows.equals(first.rows)
-        ):
-            raise ValueError(
-                f"{first.label!r} and {design.label!r} have different responses or different rows, "
-                "so their scores cannot be compared. Fit the same response on the same rows."
-            )

@@ -3,7 +3,8 @@
 An estimate is a weighted sum wᵀy of the responses. So its variance is Σwᵢ²σᵢ², if the rows are
 independent and row i has the noise variance σᵢ². The formulas differ in how they estimate σᵢ².
 
-Each function takes one contrast, or several that are to be tested together (see `engine.sample`).
+Each function takes one contrast, or several that are to be tested together.
+A contrast c is a short vector that gives the weights, as w = Qc.
 
 References
 ----------
@@ -12,16 +13,19 @@ Box (1954), Annals of Mathematical Statistics 25, 290–302.
 Moulton (1986), Journal of Econometrics 32, 385–397.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import fdtrc
 
 from course_engine.inputs.validation import Array
 from course_engine.resampling import series
+from course_engine.resampling.moulton import variance_components
 from course_engine.resampling.sample import Sample
 from course_engine.resampling.satterthwaite import degrees_of_freedom
-from course_engine.resampling.units import Units
 from course_engine.tolerances import LEVERAGE_TOLERANCE
+from course_utils.stats.intervals import StudentT
 
 
 class Covariance(NamedTuple):
@@ -41,8 +45,6 @@ class Covariance(NamedTuple):
         (size/SE)² follows an F distribution whose first degrees of freedom are (tr V)²/tr V². For
         one estimate this is the t test, and for even noise it is the usual F test.
         """
-        from scipy.special import fdtrc
-
         if self.se == 0:
             return float(size == 0)
         spread = 1 / np.sum((self.matrix / self.se**2) ** 2)
@@ -52,8 +54,8 @@ class Covariance(NamedTuple):
 def for_even_noise(sample: Sample, contrasts: Array) -> Covariance:
     """Every row has the same variance σ². For independent rows this is the classical σ²Σw²."""
     variance, matrix, df = sample.variance, contrasts @ contrasts.T, float(sample.df)
-    if sample.groups:
-        own, shared = _variance_components(sample, sample.groups)
+    if sample.groups:  # The rows of a group share one part of their noise (Moulton).
+        own, shared = variance_components(sample, sample.groups)
         totals = sample.groups.sums(sample.Q @ contrasts.T)
         return Covariance(own * matrix + shared * totals.T @ totals, df)
     if sample.is_series:
@@ -66,21 +68,6 @@ def for_even_noise(sample: Sample, contrasts: Array) -> Covariance:
         with_earlier = weights @ series.rebuild(weights, np.array([rho])).T
         matrix = with_earlier + with_earlier.T - matrix
     return Covariance(variance * matrix, df)
-
-
-def _variance_components(sample: Sample, groups: Units) -> tuple[float, float]:
-    """The variance of a row's own noise, and of the noise that its whole group shares (Moulton).
-
-    As in an analysis of variance, the RSS is split into a part within groups and a part between
-    them, and each part is set equal to its expected value.
-    """
-    between = np.sum(groups.sums(sample.residuals) ** 2 / groups.lengths)
-    rss, df_between = sample.variance * sample.df, groups.count - sample.spent_on_group_means.sum()
-    if min(df_between, sample.df - df_between) < 0.5:  # The model leaves nothing of one part.
-        return sample.variance, 0.0
-    own = max(rss - between, 0) / (sample.df - df_between)
-    shared = (between - own * df_between) / (groups.lengths @ (1 - sample.spent_on_group_means))
-    return (own, shared) if shared > 0 else (sample.variance, 0.0)
 
 
 def for_uneven_noise(sample: Sample, contrasts: Array) -> Covariance:
@@ -98,3 +85,15 @@ def for_uneven_noise(sample: Sample, contrasts: Array) -> Covariance:
     rest = np.maximum(1 - shares / (shares.sum() or 1), LEVERAGE_TOLERANCE)
     scores = sample.unit_sums(adjusted * sample.residuals[:, None]) / np.sqrt(rest)[:, None]
     return Covariance(scores.T @ scores, degrees_of_freedom(sample, weights, adjusted))
+
+
+def one_by_one(
+    formula: Callable[[Sample, Array], Covariance], sample: Sample, contrasts: Array
+) -> StudentT:
+    """Apply one of the formulas to each estimate alone, to give its interval b ± t·SE."""
+    se, df = np.zeros(len(contrasts)), np.ones(len(contrasts))
+    lengths = np.hypot.reduce(contrasts, axis=1)
+    for j in np.flatnonzero(lengths):  # At length 1, no square of a contrast can overflow.
+        covariance = formula(sample, contrasts[[j]] / lengths[j])
+        se[j], df[j] = lengths[j] * covariance.se, covariance.df
+    return StudentT(se, df)

@@ -18,8 +18,7 @@ from course_engine.fitting.steps import neighbours
 from course_engine.inputs.validation import Array
 from course_engine.names import choose, spelling_checked
 from course_utils.stats import criteria
-from course_utils.stats.models import require_model
-from course_utils.stats.ols import Fit, Search
+from course_utils.stats.ols import Fit, Search, require_least_squares
 
 
 @spelling_checked
@@ -48,7 +47,7 @@ def stepwise(fit: Fit, *, direction: str = "both", criterion: str = "aic") -> Fi
     >>> stepwise(ols("y ~ x1 + x2 + x3 + x4", load("cement")), criterion="bic").terms
     ('x1', 'x2')
     """
-    require_model(fit, least_squares=True)
+    require_least_squares(fit)
     fit.design.require_separable_terms()
     choose("direction", direction, ["forward", "backward", "both"])
     choose("criterion", criterion, criteria.CRITERIA)

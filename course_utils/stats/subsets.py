@@ -13,9 +13,8 @@ import pandas as pd
 
 from course_engine.fitting.branch_and_bound import best_of_each_size
 from course_utils.stats import criteria
-from course_utils.stats.models import require_model
-from course_utils.stats.ols import Fit
-from course_utils.stats.report import Table
+from course_utils.stats.ols import Fit, require_least_squares
+from course_utils.stats.results.report import Table
 
 MAX_TERMS = 50
 
@@ -41,7 +40,7 @@ def best_subsets(fit: Fit) -> pd.DataFrame:
     >>> best_subsets(ols("y ~ x1 + x2 + x3 + x4", load("cement"))).loc[2, "terms"]
     ('x1', 'x2')
     """
-    require_model(fit, least_squares=True)
+    require_least_squares(fit)
     fit.design.require_separable_terms()
     terms = fit.design.terms
     if len(terms) > MAX_TERMS:

@@ -5,7 +5,7 @@ from pytest import approx
 from scipy import stats
 
 import course_utils as cu
-from course_utils.stats import bootstrap_result
+from course_utils.stats.results import bands
 
 B = 59
 SITES = np.arange(60) % 10
@@ -68,7 +68,7 @@ def test_bands(mixed, monkeypatch):
     pointwise, whole = boot.band(mixed), boot.band(mixed, simultaneous=True)
     assert_allclose(pointwise["fitted"], boot.fit.fitted)
     assert (whole["low"] < pointwise["low"]).all()
-    monkeypatch.setattr(bootstrap_result, "BAND_CELLS", 2048 * 25)
+    monkeypatch.setattr(bands, "BAND_CELLS", 2048 * 25)
     assert_allclose(boot.band(mixed), pointwise)
     assert_allclose(boot.band(mixed, simultaneous=True), whole)
 

@@ -160,7 +160,7 @@ def test_shuffled_rows_give_the_forward_folds_of_sorted_ones(series):
         (cu.ols("y ~ day", shuffled), {"time": series.day, "folds": 5}),
     ]:
         assert cu.cross_validate(fit, **options).rmse == approx(expected)
-        assert list(shuffled.day.iloc[fit.design.time_order(options.get("time"))]) == list(ROWS)
+        assert list(fit.design.time_codes(options.get("time"))) == list(shuffled.day)
     table = cu.compare(["y ~ 1", "y ~ date"], shuffled, folds="forward")
     assert table["cv_rmse"].iloc[1] == approx(expected)
     assert cu.compare(["y ~ day"], shuffled, time="day")["cv_rmse"].iloc[0] == approx(expected)
@@ -176,7 +176,7 @@ def test_an_order_in_doubt_is_refused(series):
         with pytest.raises(ValueError, match=f"{message}.*time="):
             cu.cross_validate(cu.ols(formula, data), folds="forward")
     fit = cu.ols("y ~ x", series[::-1])
-    assert list(fit.design.time_order(range(60))) == list(ROWS)
+    assert list(fit.design.time_codes(range(60))) == list(ROWS)
     for options in {"time": "g"}, {"time": "day", "groups": "g"}, {"time": "day", "folds": "loo"}:
         with pytest.raises(ValueError, match="time"):
             cu.cross_validate(fit, **options)

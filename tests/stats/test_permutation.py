@@ -9,7 +9,9 @@ from scipy import stats
 
 import course_utils as cu
 from course_engine import batches
+from course_engine.resampling.plan import Plan
 from course_engine.resampling.shuffles import Shuffles
+from course_engine.resampling.units import Units
 
 
 def leftover(Z, values):
@@ -94,7 +96,7 @@ def test_terms_of_both_kinds_agree_with_flipping_the_signs_of_groups(mixed):
 def test_random_shuffles_agree_with_a_loop(mixed):
     fit = cu.ols("y ~ x + z", mixed)
     without = cu.ols("y ~ x", mixed)
-    orders = Shuffles(np.zeros(60, dtype=int), 99, seed=1).batch(0, 99)
+    orders = Shuffles(Units.together(60), Plan(99, 1, None)).batch(0, 99)
     null = np.array([fit.refit(without.fitted + without.residuals[o]).t["z"] for o in orders])
     test = cu.permutation_test(fit, "z", n_resamples=99, rng=1)
     assert_allclose(test.null, null)
@@ -136,7 +138,9 @@ def test_no_effect_at_all_and_a_perfect_one(statistic):
 
 
 def test_random_shuffles_are_uniform_and_stay_in_their_groups():
-    orders = Shuffles(np.array([0, 0, 0, 0, 1, 1, 1]), 100, seed=0).batch(0, 14_400)
+    orders = Shuffles(Units.groups(np.array([0, 0, 0, 0, 1, 1, 1])), Plan(100, 0, None)).batch(
+        0, 14_400
+    )
     distinct, counts = np.unique(orders, axis=0, return_counts=True)
     assert len(distinct) == 144 and (np.sort(orders[:, :4]) == np.arange(4)).all()
     assert stats.chisquare(counts).pvalue > 1e-4

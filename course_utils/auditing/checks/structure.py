@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from course_engine.inputs.validation import Array, is_date, numbers
+from course_engine.resampling.plan import MIN_UNITS
 from course_engine.tolerances import NEGLIGIBLE_SHARE
 from course_utils.auditing.checks.evidence import (
     ALPHA,
@@ -18,7 +19,6 @@ from course_utils.auditing.checks.evidence import (
 from course_utils.auditing.pictures import Picture
 from course_utils.auditing.study import Study
 from course_utils.auditing.wording import number
-from course_utils.stats.schemes import MIN_UNITS
 
 VARIANCE_FACTOR = 1.5  # Dependence matters once it makes the variance of a mean this much larger.
 DRIFT = 0.5  # A series drifts if it has this correlation with its own previous value.

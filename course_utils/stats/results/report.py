@@ -36,10 +36,13 @@ class Table(pd.DataFrame):
         return as_text(html)
 
 
+Summary = tuple[str, Table, list[str]]  # These are the title, the table and the notes.
+
+
 class Report:
     """An immutable result that prints what its `_summary` returns."""
 
-    def _summary(self) -> tuple[str, Table, list[str]]:
+    def _summary(self) -> Summary:
         raise NotImplementedError
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -1,26 +1,15 @@
-"""The result of a permutation test, and the count that gives its p-value."""
+"""The result of a permutation test."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from course_engine.inputs.validation import Array, frozen
-from course_engine.resampling.shuffles import Shuffles, SignFlips
-from course_utils.stats.report import Report, Table
+from course_engine.resampling.shuffles import Rearrangements
+from course_utils.stats.results.report import Report, Summary, Table
 
 # For each alternative, a function of the statistic that is large when the statistic is extreme.
 EXTREMENESS = {"two-sided": np.abs, "greater": np.positive, "less": np.negative}
-
-
-def shuffled_p_value(
-    observed: float, null: Array, side: str, tolerance: float, shuffles: Shuffles | SignFlips
-) -> float:
-    """The share of the shuffles, and of the real data, that is at least as extreme as the data."""
-    toward = EXTREMENESS[side]
-    # Ties count as extreme, and so do shuffles that could not be fitted.
-    extreme = shuffles.total - int(np.sum(toward(null) < toward(observed) - tolerance))
-    real = 0 if shuffles.exact else 1  # A list of all orderings already holds the real one.
-    return (extreme + real) / (shuffles.total + real)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,10 +26,10 @@ class PermutationTest(Report):
         The p-value from the shuffles.
     p_uneven : float or None
         The p-value from the bootstrap, which allows uneven noise. Only the default test has it.
-    exact : bool
-        Whether every possible ordering was used.
-    seed : int
-        Passing it as `rng` repeats the draws.
+    term, alternative : str
+        What was tested, and which values of the statistic count as extreme.
+    n : int
+        The number of rows used.
     notes : tuple of str
         Why the two p-values lead to different conclusions, if they do.
     """
@@ -48,14 +37,12 @@ class PermutationTest(Report):
     statistic: float
     null: Array
     p_even: float
-    p_uneven: float | None
-    exact: bool
-    n_resamples: int
-    seed: int
-    term: str
     method: str
+    term: str
     alternative: str
     n: int
+    _shuffles: Rearrangements
+    p_uneven: float | None = None
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -67,11 +54,26 @@ class PermutationTest(Report):
         return max(self.p_even, self.p_uneven or 0)
 
     @property
+    def exact(self) -> bool:
+        """Whether every possible ordering was used."""
+        return self._shuffles.exact
+
+    @property
+    def n_resamples(self) -> int:
+        """The number B of shuffles."""
+        return self._shuffles.total
+
+    @property
+    def seed(self) -> int:
+        """Passing this number as `rng` repeats the draws."""
+        return self._shuffles.seed
+
+    @property
     def failed(self) -> int:
         """How many shuffles could not be fitted. They count against the effect."""
         return self.n_resamples - len(self.null)
 
-    def _summary(self) -> tuple[str, Table, list[str]]:
+    def _summary(self) -> Summary:
         table = Table({"statistic": self.statistic, "p": self.pvalue}, index=[self.method])
         count = f"{self.n_resamples:,}"
         how = f"Exact, over all {count} orderings" if self.exact else f"From {count} shuffles"

@@ -1,27 +1,26 @@
 """The result of a bootstrap: its intervals, p-values and bands."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
 from course_engine.blas import one_blas_thread
 from course_engine.inputs.terms import columns_to_test, level_rows
-from course_engine.inputs.validation import Array, row_labels
+from course_engine.inputs.validation import Array, require_level
 from course_engine.resampling.freedman_lane import contrasts_to_test
-from course_engine.resampling.refitted import RefitRun
-from course_engine.resampling.scheme import Run
+from course_engine.resampling.refitted import Refits
 from course_engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats import cautious, explanations, intervals
-from course_utils.stats.intervals import Draws
-from course_utils.stats.models import Model
 from course_utils.stats.ols import Fit
-from course_utils.stats.report import Report, Table
+from course_utils.stats.results import bands, explanations
+from course_utils.stats.results.draws import Draws, of_refits
+from course_utils.stats.results.model import Model
+from course_utils.stats.results.report import Report, Summary, Table
 from course_utils.stats.standard_errors import for_even_noise
 
-BAND_CELLS = 2**22  # Resamples × points that are held in memory at once.
+if TYPE_CHECKING:
+    from course_utils.stats.bootstrap import Resamples
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,26 +29,36 @@ class Bootstrap(Report):
 
     Attributes
     ----------
+    fit : Fit or Model
+        The fit that was resampled.
     scheme, method : str
         What was drawn, and how the draws become intervals.
-    drawn : str
-        What a resample is made of, such as "11 groups".
-    seed : int
-        Passing it as `rng` repeats the draws.
     """
 
     fit: Fit | Model
     scheme: str
     method: str
-    n_resamples: int
-    seed: int
-    drawn: str
-    _run: Run | RefitRun
+    _resamples: "Resamples | Refits"
     _coef: Draws
 
     @property
+    def n_resamples(self) -> int:
+        """The number B of resamples."""
+        return self._resamples.plan.total
+
+    @property
+    def seed(self) -> int:
+        """Passing this number as `rng` repeats the draws."""
+        return self._resamples.plan.seed
+
+    @property
+    def drawn(self) -> str:
+        """What a resample is made of, such as "11 groups"."""
+        return self._resamples.plan.describe(self.scheme, self.fit.n)
+
+    @property
     def failed(self) -> int:
-        """How many resamples could not be fitted and were left out. It is at most 1%."""
+        """How many resamples could not be fitted and were left out."""
         return self.n_resamples - len(self._coef.shifts)
 
     @property
@@ -66,15 +75,17 @@ class Bootstrap(Report):
     @property
     def p(self) -> pd.Series:
         """For each coefficient, the smallest α at which the 1 − α interval leaves out zero."""
-        return pd.Series(intervals.p_values(self.method, self._coef), index=self._names)
+        return pd.Series(self._coef.p_values(self.method), index=self._names)
 
     @property
     def notes(self) -> list[str]:
         """Why an interval is unbounded, or far wider than even noise would make it."""
-        if not (isinstance(self.fit, Fit) and isinstance(self._run, Run)):
+        if not isinstance(self.fit, Fit):
             return []
-        sample, contrasts = self._run.scheme.sample, self.fit.factors.contrasts
-        return explanations.of_intervals(sample, contrasts, self._coef, self._names)
+        sample = cast("Resamples", self._resamples).scheme.sample
+        return explanations.of_intervals(
+            sample, self.fit.factors.contrasts, self._coef, self._names
+        )
 
     @property
     def _names(self) -> pd.Index:
@@ -95,19 +106,24 @@ class Bootstrap(Report):
         DataFrame
             The columns `low` and `high`. They are infinite if the data cannot bound a coefficient.
         """
-        intervals.require_level(level, len(self._coef.shifts))
+        self._require_level(level)
         names = self._names
-        return Table(intervals.limits(self.method, self._coef, level).T, names, ["low", "high"])
+        return Table(self._coef.limits(self.method, level).T, names, ["low", "high"])
 
     def answers(self, level: float = 0.95) -> pd.DataFrame:
         """The two intervals of the cautious method, of which `interval` gives the wider.
+
+        Parameters
+        ----------
+        level : float, default 0.95
+            The share of samples in which an interval should hold the true value.
 
         Returns
         -------
         DataFrame
             The columns `even_low`, `even_high`, `uneven_low` and `uneven_high`.
         """
-        intervals.require_level(level, len(self._coef.shifts))
+        self._require_level(level)
         even, uneven = self._coef.margins(level)
         b, names = self._coef.estimate, ["even_low", "even_high", "uneven_low", "uneven_high"]
         return Table(
@@ -121,15 +137,20 @@ class Bootstrap(Report):
         ----------
         term : str or list of str, optional
             Each term is tested with the interactions that contain it. The default is all terms.
+
+        Returns
+        -------
+        float
         """
-        if not (isinstance(self.fit, Fit) and isinstance(self._run, Run)):
+        if not isinstance(self.fit, Fit):
             raise ValueError("joint_p needs a fit from cu.ols. Use cu.permutation_test.")
-        contrasts = contrasts_to_test(self.fit, columns_to_test(self.fit.design, term)[1])
-        coordinates = self.fit.factors.R[:-1, -1]
-        size = np.sqrt(self.fit.factors.zero_if_rounding(np.sum((contrasts @ coordinates) ** 2)))
+        factors, resamples = self.fit.factors, cast("Resamples", self._resamples)
+        contrasts = contrasts_to_test(factors, columns_to_test(self.fit.design, term)[1])
+        b = contrasts @ resamples.scheme.sample.coordinates
         with one_blas_thread():
-            even = for_even_noise(self._run.scheme.sample, contrasts).p_value(size)
-            return max(even, cautious.uneven_p_value(self._run, contrasts, coordinates))
+            even = for_even_noise(resamples.scheme.sample, contrasts)
+            p_even = even.p_value(np.sqrt(factors.zero_if_rounding(np.sum(b**2))))
+            return max(p_even, resamples.uneven_p_value(contrasts))
 
     def band(self, new: Any, level: float = 0.95, *, simultaneous: bool = False) -> pd.DataFrame:
         """Intervals for the mean response at new cases. They are not for single observations.
@@ -148,10 +169,7 @@ class Bootstrap(Report):
         DataFrame
             The columns `fitted`, `low` and `high`.
         """
-        X = self.fit.design.encode(new)
-        if not len(X):
-            raise ValueError("new has no rows.")
-        index = row_labels(new) if np.shape(new)[:1] == (len(X),) else None
+        X, index = self.fit.design.new_cases(new)
         return Table(self._limits(X, None, level, simultaneous), index, ["fitted", "low", "high"])
 
     def differences(self, term: str, level: float = 0.95) -> pd.DataFrame:
@@ -177,31 +195,32 @@ class Bootstrap(Report):
 
     def _limits(self, X: Array, baseline: Array | None, level: float, simultaneous: bool) -> Array:
         """The estimate and limits of each prediction at X, less that at the baseline if given."""
-        intervals.require_level(level, len(self._coef.shifts))
-        step = max(BAND_CELLS // max(self.n_resamples, 2048), 1)
-        parts = [slice(start, start + step) for start in range(0, len(X), step)]
-        pointwise = level
-        each: Iterator[Draws]
+        self._require_level(level)
+        parts, each_level = bands.divide(len(X), self.n_resamples), level
         with one_blas_thread():
-            if isinstance(self.fit, Fit) and isinstance(run := self._run, Run):
-                estimate, contrasts = self.fit.factors.predict(X), self.fit.factors.coordinates(X)
+            if isinstance(self.fit, Fit):
+                factors, resamples = self.fit.factors, cast("Resamples", self._resamples)
+                b, contrasts = factors.predict(X), factors.coordinates(X)
                 if baseline is not None:
-                    estimate -= self.fit.factors.predict(baseline)
-                    contrasts -= self.fit.factors.coordinates(baseline)
+                    b -= factors.predict(baseline)
+                    contrasts -= factors.coordinates(baseline)
                 if simultaneous:
-                    pointwise = cautious.pointwise_level(contrasts, level)
-                each = (
-                    cautious.separately(run, self.method, estimate[i], contrasts[i]) for i in parts
-                )
+                    each_level = bands.level_of_each(contrasts, level)
+                draws = (resamples.draws(self.method, b[i], contrasts[i]) for i in parts)
             else:
-                refitted = cast(RefitRun, self._run)
-                each = (Draws(*refitted.at(X[part])) for part in parts)
+                draws = (of_refits(cast(Refits, self._resamples), X[i]) for i in parts)
             if simultaneous:
-                return intervals.simultaneous(each, level, pointwise)
-            tables = [[d.estimate, *intervals.limits(self.method, d, level)] for d in each]
-        return np.hstack(tables).T
+                return bands.simultaneous(draws, level, each_level)
+            return bands.pointwise(draws, self.method, level)
 
-    def _summary(self) -> tuple[str, Table, list[str]]:
+    def _require_level(self, level: float) -> None:
+        """Refuse a level that is not a share, or that lies beyond the draws."""
+        require_level(level)
+        count = len(self._coef.shifts)
+        if (count + 1) * (1 - level) < 1 - SCORE_TOLERANCE:
+            raise ValueError(f"{count} resamples are too few for level={level}. Raise n_resamples.")
+
+    def _summary(self) -> Summary:
         title = f"Bootstrap: {self.n_resamples:,} {self.scheme} resamples of {self.drawn}"
         notes = [f"Resamples left out as unfittable: {self.failed}."] if self.failed else []
         if self.fit.coef.empty:

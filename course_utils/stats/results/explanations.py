@@ -6,8 +6,9 @@ import pandas as pd
 from course_engine.inputs.validation import Array
 from course_engine.names import listing
 from course_engine.resampling.sample import Sample
+from course_engine.resampling.units import Units
 from course_engine.tolerances import SCORE_TOLERANCE
-from course_utils.stats.intervals import Draws
+from course_utils.stats.results.draws import Draws
 
 FAR_WIDER = 1.5  # An interval this many times as wide as the even-noise one is explained.
 FAR_LARGER = 3  # So is a p-value this many times as large, if the conclusion changes.
@@ -45,15 +46,23 @@ def of_intervals(sample: Sample, contrasts: Array, draws: Draws, names: pd.Index
     return notes
 
 
-def of_test(sample: Sample, contrasts: Array, p_even: float, p_uneven: float) -> list[str]:
-    """The notes on a test whose two p-values disagree."""
+def of_test(
+    sample: Sample, contrasts: Array, groups: Units | None, p_even: float, p_uneven: float
+) -> list[str]:
+    """The notes on a test whose two p-values disagree, or whose groups were too few to resample."""
+    notes = []
     if not sample.can_judge(contrasts).all():
         part = "Part of what" if len(sample.judgeable_part(contrasts)) else "What"
-        return [f"{part} is tested gives no evidence here, because it {_rests_on_one(sample)}"]
-    if p_even <= 0.05 < p_uneven and p_uneven > FAR_LARGER * p_even:
+        notes.append(f"{part} is tested gives no evidence here, because it {_rests_on_one(sample)}")
+    elif p_even <= 0.05 < p_uneven and p_uneven > FAR_LARGER * p_even:
         reason = _reason(sample, contrasts)
-        return [f"Uneven noise gives a far larger p-value than even noise. {reason}"]
-    return []
+        notes.append(f"Uneven noise gives a far larger p-value than even noise. {reason}")
+    if groups and sample.groups is None:
+        notes.append(
+            f"{groups} are too few to show whether the rows of one group depend on each other. "
+            "This p-value is valid only if they do not. It is not valid for a series."
+        )
+    return notes
 
 
 def _rests_on_one(sample: Sample) -> str:
