@@ -1,8 +1,4 @@
-"""Run work in seeded batches, on threads, with a progress bar when it is slow.
-
-Every batch has its own random generator, made from the seed and the batch's number. So one
-seed gives one result, however many threads share the work.
-"""
+"""Run work in batches, on threads, with a progress bar when it is slow."""
 
 import os
 import time
@@ -13,36 +9,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from course_engine.inputs.validation import Array
-
 T = TypeVar("T")
 
 BATCH_ELEMENTS = 2**17  # About a megabyte of floats, which stays in the processor's cache.
 MAX_FAILURES = 0.01  # Leaving out more resamples than this would bias the result.
-
-
-def seed_from(rng: Any) -> int:
-    """A whole number that reproduces the run, from anything `default_rng` accepts."""
-    try:
-        generator = np.random.default_rng(rng)
-    except (TypeError, ValueError):
-        raise ValueError(f"rng must be a seed such as 1, or a Generator, not {rng!r}.") from None
-    return int(rng) if isinstance(rng, Integral) else int(generator.integers(2**53))
-
-
-def generator(seed: int, batch: int) -> np.random.Generator:
-    """The generator of one batch, independent of all others."""
-    return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=[batch])))
-
-
-def positions(rng: np.random.Generator, n: int, shape: tuple[int, int]) -> Array:
-    """Positions from 0 to n − 1, drawn with replacement."""
-    return rng.integers(n, size=shape)
-
-
-def signs(rng: np.random.Generator, shape: tuple[int, int]) -> Array:
-    """−1 or +1, each with probability one half."""
-    return 2.0 * rng.integers(2, size=shape, dtype=bool) - 1
 
 
 def split(total: int, width: int) -> list[tuple[int, int]]:

@@ -7,9 +7,12 @@ from course_engine.batches import MAX_FAILURES, with_progress
 
 
 def refits(
-    work: Callable[..., Any], jobs: Iterable[tuple[Any, ...]], total: int, n_jobs: int | None,
+    work: Callable[..., Any],
+    jobs: Iterable[tuple[Any, ...]],
+    total: int,
+    n_jobs: int | None,
     allowed: float = MAX_FAILURES,
-) -> list[Any]:  # fmt: skip
+) -> list[Any]:
     """`work(*job)` for every job, through joblib. Refits that fail are left out, up to a share."""
     from joblib import Parallel, delayed
 
@@ -17,8 +20,10 @@ def refits(
     outcomes = run(delayed(_attempt)(work, job) for job in jobs)
     results, failures = [], []
     for result, failure in with_progress(outcomes, total):
-        results += [] if failure else [result]
-        failures += [failure] if failure else []
+        if failure:
+            failures.append(failure)
+        else:
+            results.append(result)
         if len(failures) > allowed * total:
             raise ValueError(
                 f"The model failed on {len(failures)} of the first {len(results + failures)} "

@@ -2,25 +2,18 @@
 
 import os
 import re
-from base64 import b64encode
-from html import escape
-from io import BytesIO
 from pkgutil import resolve_name
 from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from course_engine.protocol import HOOK_VARIABLE, METADATA_KEY
+from course_engine.writing import pictures
 
 Output = tuple[dict[str, Any], dict[str, Any]]  # These are an output's data and its metadata.
-
-_SCREEN_DPI = 96
-_SHARPNESS = 1.5  # picture pixels to a screen pixel
 
 
 def show(fig: Figure | Axes, name: str, *, alt: str, caption: str | None = None) -> None:
@@ -72,16 +65,16 @@ def bundle(figure: Figure, name: str, alt: str, caption: str | None) -> Output:
     Only HTML carries alt text to JupyterLab, and only ``image/png`` reaches a PDF, so the picture
     is in both. ``metadata["course_figure"]`` holds the name, alt text and caption.
     """
-    picture = with_few_colours(render(figure))
-    png = encode(picture, compress_level=9)
+    picture = pictures.with_few_colours(pictures.render(figure))
+    png = pictures.encode(picture, compress_level=9)
     caption_line = "" if caption is None else f"\ncaption {caption!r}"
     data = {
         "text/plain": f"Figure {name}\nalt {alt!r}{caption_line}",
-        "text/html": img_tag(picture, png, alt),
+        "text/html": pictures.img_tag(picture, png, alt),
         "image/png": png,
     }
     about = {"name": name, "alt": alt, "caption": _title(figure) if caption is None else caption}
-    return data, {METADATA_KEY: about, "image/png": _screen_size(picture)}
+    return data, {METADATA_KEY: about, "image/png": pictures.screen_size(picture)}
 
 
 def whole_figure(drawn: object) -> Figure:
@@ -93,60 +86,6 @@ def whole_figure(drawn: object) -> Figure:
             "Pass, or return, the `fig` of `fig, ax = plt.subplots()`."
         )
     return figure
-
-
-def render(figure: Figure) -> Image.Image:
-    """Draw the figure on an opaque background."""
-    dpi = _SCREEN_DPI * _SHARPNESS
-    if figure.get_layout_engine() is None:  # labels may lie outside it, so crop as Jupyter does
-        file = BytesIO()
-        figure.savefig(file, format="png", dpi=dpi, bbox_inches="tight")
-        drawn = Image.open(file).convert("RGBA")
-    else:  # one pass instead of savefig's two, which a slider can feel
-        original = figure.dpi
-        figure.set_dpi(dpi)
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
-        figure.set_dpi(original)
-        drawn = Image.frombytes("RGBA", size, pixels)
-    picture = Image.new("RGB", drawn.size, "white")
-    picture.paste(drawn, mask=drawn)
-    return picture
-
-
-def encode(picture: Image.Image, compress_level: int) -> str:
-    """The picture as a PNG file, in base64."""
-    file = BytesIO()
-    picture.save(file, "png", compress_level=compress_level)
-    return b64encode(file.getvalue()).decode()
-
-
-def img_tag(picture: Image.Image, png: str, alt: str) -> str:
-    """HTML for the picture, whose encoding is `png`."""
-    size = _screen_size(picture)
-    return (
-        f'<img src="data:image/png;base64,{png}" width="{size["width"]}" height="{size["height"]}"'
-        f' alt="{escape(alt)}" style="max-width: 100%; height: auto">'
-    )
-
-
-def _screen_size(picture: Image.Image) -> dict[str, int]:
-    return {
-        "width": round(picture.width / _SHARPNESS),
-        "height": round(picture.height / _SHARPNESS),
-    }
-
-
-def with_few_colours(
-    picture: Image.Image, method: Image.Quantize = Image.Quantize.MAXCOVERAGE
-) -> Image.Image:
-    """A 256-colour copy, which looks the same at a third of the size."""
-    small = picture.quantize(method=method, dither=Image.Dither.NONE)
-    # The background must keep its exact colour, or it would show against the page.
-    palette: Any = small.getpalette()
-    corner: Any = small.getpixel((0, 0))
-    palette[3 * corner : 3 * corner + 3] = picture.getpixel((0, 0))
-    small.putpalette(palette)
-    return small
 
 
 def _title(figure: Figure) -> str:

@@ -12,19 +12,15 @@ unless you give `figsize`; about (10, 4) suits two or three panels. Leave font s
 them as "small" and "large", so that the print and lecture variants can scale them.
 """
 
-import logging
 import os
-import re
-from contextlib import AbstractContextManager, suppress
-from functools import cache
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
-from matplotlib import font_manager
-from matplotlib.ft2font import FT2Font
 
 from course_engine.names import choose
+from course_engine.writing import fonts
 
 # The hues are Okabe and Ito's, which stay apart under the common kinds of colour blindness.
 DATA = "#6b7280"  # grey: what was observed
@@ -81,20 +77,6 @@ _BASE = {
     "savefig.dpi": 200,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
 }
-_CJK_FONTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Noto Sans SC",
-    "Source Han Sans SC",
-    "PingFang SC",
-    "Hiragino Sans GB",
-    "Microsoft YaHei",
-    "SimHei",
-    "WenQuanYi Zen Hei",
-    "WenQuanYi Micro Hei",
-    "Arial Unicode MS",
-)
-_CJK_FILES = r"(?i)NotoSans(CJK|SC)|SourceHanSans|wqy|msyh|simhei"  # how their files are named
 
 
 def use_style(variant: str | None = None) -> None:
@@ -111,6 +93,13 @@ def use_style(variant: str | None = None) -> None:
 def styled(variant: str | None = None) -> AbstractContextManager[None]:
     """The course's style for one ``with`` block only.
 
+    Parameters
+    ----------
+    variant : {"notebook", "print", "lecture"}, optional
+        This is as in `use_style`.
+
+    Examples
+    --------
     >>> with styled("print"):
     ...     mpl.rcParams["font.size"]
     10.0
@@ -121,47 +110,4 @@ def styled(variant: str | None = None) -> AbstractContextManager[None]:
 def _settings(variant: str | None) -> dict[Any, Any]:
     variant = variant or os.environ.get(VARIANT_VARIABLE, "notebook")
     choose("style", variant, VARIANTS)
-    return {**_BASE, "font.family": list(_fonts()), **VARIANTS[variant]}
-
-
-@cache
-def _fonts() -> tuple[str, ...]:
-    """DejaVu Sans, then one installed Chinese font: naming an absent one would log warnings."""
-    fallback = _chinese_font()
-    if fallback is None:
-        _add_new_chinese_fonts()
-        fallback = _chinese_font()
-    if fallback is None:
-        return ("DejaVu Sans",)
-    # Many have no bold, and matplotlib would say so under every title, Chinese or not.
-    logging.getLogger("matplotlib.font_manager").addFilter(
-        lambda record: f"for {fallback}, now using" not in record.getMessage()
-    )
-    return ("DejaVu Sans", fallback)
-
-
-def _chinese_font() -> str | None:
-    """The first Chinese font on matplotlib's list whose files can all still be opened."""
-    for name in _CJK_FONTS:
-        files = {font.fname for font in font_manager.fontManager.ttflist if font.name == name}
-        with suppress(Exception):  # A damaged font can raise nearly anything.
-            if [FT2Font(file) for file in files]:
-                return name
-    return None
-
-
-def _add_new_chinese_fonts() -> None:
-    """matplotlib lists the fonts once, so it misses any that were installed after its first run.
-
-    We name the folders to search. Otherwise matplotlib asks the system for every font that it has,
-    and on macOS the answer takes many seconds.
-    """
-    folders = [
-        *font_manager.X11FontDirectories,
-        *font_manager.OSXFontDirectories,
-        *font_manager.MSUserFontDirectories,
-    ]
-    for path in sorted(font_manager.findSystemFonts(folders)):
-        if re.search(_CJK_FILES, os.path.basename(path)):
-            with suppress(Exception):
-                font_manager.fontManager.addfont(path)
+    return {**_BASE, "font.family": list(fonts.families()), **VARIANTS[variant]}

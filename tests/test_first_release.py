@@ -40,7 +40,7 @@ def stored(name, *, solved):
 @pytest.mark.parametrize("name", RELEASE)
 def test_it_runs_to_the_end_and_its_answers_are_still_right(name, tmp_path, monkeypatch):
     # Most of a lesson's time goes into starting a kernel and making pixels, so both are left out.
-    monkeypatch.setattr("course_utils.figures.render", lambda _: Image.new("RGB", (2, 2)))
+    monkeypatch.setattr("course_engine.writing.pictures.render", lambda _: Image.new("RGB", (2, 2)))
     monkeypatch.chdir(tmp_path)
     variables, outcomes = {"__name__": "__main__", "display": print}, {}
     with plt.rc_context():

@@ -12,8 +12,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from course_engine.writing import fonts
+from course_engine.writing.pictures import render
 from course_utils import style
-from course_utils.figures import render
 
 
 def test_styled_is_temporary_and_use_style_is_not():
@@ -39,10 +40,10 @@ def test_the_colours_are_told_apart_by_lightness_or_the_blue_yellow_axis():
 
 
 # "cmr10" comes with matplotlib and, like many Chinese fonts, has no bold.
-@pytest.mark.parametrize("fonts", [("No Such Font",), ("No Such Font", "cmr10")])
-def test_no_warning_whatever_fonts_the_machine_has(fonts, monkeypatch, caplog):
-    monkeypatch.setattr(style, "_CJK_FONTS", fonts)
-    monkeypatch.setattr(style, "_fonts", style._fonts.__wrapped__)
+@pytest.mark.parametrize("names", [("No Such Font",), ("No Such Font", "cmr10")])
+def test_no_warning_whatever_fonts_the_machine_has(names, monkeypatch, caplog):
+    monkeypatch.setattr(fonts, "_CJK_FONTS", names)
+    monkeypatch.setattr(fonts, "families", fonts.families.__wrapped__)
     with style.styled():
         figure = Figure()
         figure.subplots().set_title("A bold title")
@@ -74,7 +75,7 @@ def font_folder(tmp_path, monkeypatch):
     """The only folder of fonts, on a machine where matplotlib has listed no Chinese font."""
     latin = [font for font in fontManager.ttflist if "DejaVu" in font.name]
     monkeypatch.setattr(fontManager, "ttflist", latin)
-    monkeypatch.setattr(style, "_fonts", style._fonts.__wrapped__)
+    monkeypatch.setattr(fonts, "families", fonts.families.__wrapped__)
     monkeypatch.setattr(font_manager, "X11FontDirectories", [str(tmp_path)])
     monkeypatch.setattr(font_manager, "OSXFontDirectories", [])
     monkeypatch.setattr(font_manager, "MSUserFontDirectories", [])

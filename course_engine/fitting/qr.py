@@ -110,22 +110,22 @@ class Factors:
         for name, value in zip([*self.names, self.design.response], size.tolist(), strict=True):
             if value and not 1e-100 < value < 1e100:
                 raise ValueError(f"{name!r} is too large or too small to square. Change its units.")
-        # Column j of `recipes` is the mix of earlier columns that comes closest to column j, and
+        # Column j of `mixtures` is the mix of earlier columns that comes closest to column j, and
         # R[j, j] is what that mix misses. A miss no larger than the rounding in the mix is zero.
         diagonal = R.diagonal()
         unit = R / (diagonal + (diagonal == 0))[:, None]
         unit.flat[:: k + 2] = 1
-        recipes = lapack.dtrtri(unit, unitdiag=True)[0]
-        noise = (size * ROUNDING).dot(abs(recipes))
+        mixtures = lapack.dtrtri(unit, unitdiag=True)[0]
+        noise = (size * ROUNDING).dot(abs(mixtures))
         pairs = list(zip(abs(diagonal[:k]).tolist(), noise.tolist(), strict=False))
         for j, (miss, rounding) in enumerate(pairs):
             if miss <= rounding:
-                raise self._dependence(j, abs(recipes[:, j]) * spread)
+                raise self._dependence(j, abs(mixtures[:, j]) * spread)
         # This is the largest relative error that rounding in X can cause in a column of Q.
         self.basis_error = max(rounding / miss for miss, rounding in pairs)
         self.residual_rounding = float(noise[k])  # Residuals shorter than this are zero.
         self.rss = self.zero_if_rounding(diagonal[k] ** 2)
-        self.inverse, self.slopes = recipes[:k, :k] / diagonal[:k], -recipes[:k, k]
+        self.inverse, self.slopes = mixtures[:k, :k] / diagonal[:k], -mixtures[:k, k]
 
     def _leftover(self, rows: slice) -> Array:
         """What the residuals of these rows still have along each basis vector."""
@@ -136,13 +136,13 @@ class Factors:
     def _solve(self, blocks: list[slice]) -> None:
         k = len(self.names)
         # Fitting the residuals once more wins back a digit that rounding took.
-        polish = self.inverse @ sum(on_threads(self._leftover, blocks))
+        refinement = self.inverse @ sum(on_threads(self._leftover, blocks))
         # Row j of `contrasts` turns coordinates in the basis Q into coefficient j.
-        self.contrasts, self.coef = self.inverse.copy(), self.slopes + polish
+        self.contrasts, self.coef = self.inverse.copy(), self.slopes + refinement
         if self.design.intercept:
             self.contrasts[0] -= self.centre[:k] @ self.inverse
             self.coef[0] += self.centre[k] - self.centre[:k] @ self.slopes
-            self.coef[0] -= self.centre[:k] @ polish
+            self.coef[0] -= self.centre[:k] @ refinement
         self.lengths = np.hypot.reduce(self.contrasts, axis=1)
         if self.rss == 0:
             self.coef[np.abs(self.coef) <= self.residual_rounding * self.lengths] = 0

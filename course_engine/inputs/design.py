@@ -201,6 +201,16 @@ def from_arrays(X: Any, y: Any, intercept: bool, missing: str) -> Design:
     data = pd.DataFrame(table, rows, names, copy=False) if names else None
     terms = {name: [j] for j, name in enumerate(columns)}
     return Design(
-        table, target[:, 0], columns, terms, response[0], intercept, rows, labelled, kept, data,
-        columns, dates={columns[j]: table[:, j] for j in validation.date_columns(X)},
-    )  # fmt: skip
+        X=table,
+        y=target[:, 0],
+        columns=columns,
+        terms=terms,
+        response=response[0],
+        intercept=intercept,
+        rows=rows,
+        labelled=labelled,
+        kept=kept,
+        data=data,
+        offered=columns,
+        dates={columns[j]: table[:, j] for j in validation.date_columns(X)},
+    )

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from course_engine.batches import generator
 from course_engine.inputs.design import Design
 from course_engine.inputs.validation import Array, whole_number
 from course_engine.names import choose
+from course_engine.randomness import generator
 
 DEFAULT_FOLDS = 10
 FORWARD_FOLDS = 5

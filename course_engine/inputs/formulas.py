@@ -144,9 +144,23 @@ def _build(lhs: Any, rhs: Any, data: pd.DataFrame, kept: Array) -> Design:
     read = {name: data[validation.header(name, data)] for name in levels}
     dates = {n: validation.numbers(c, n) for n, c in read.items() if validation.is_date(c)}
     return FormulaDesign(
-        X, y[:, 0], columns, terms, str(lhs), bool(first), data.index, True, kept, data, columns,
-        lhs, spec, levels, parts=parts, dates=dates,
-    )  # fmt: skip
+        X=X,
+        y=y[:, 0],
+        columns=columns,
+        terms=terms,
+        response=str(lhs),
+        intercept=bool(first),
+        rows=data.index,
+        labelled=True,
+        kept=kept,
+        data=data,
+        offered=columns,
+        lhs=lhs,
+        spec=spec,
+        levels=levels,
+        parts=parts,
+        dates=dates,
+    )
 
 
 def _levels(side: Any, data: pd.DataFrame) -> dict[str, list[Any] | None]:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from course_engine.batches import positions, signs
 from course_engine.inputs.validation import Array
+from course_engine.randomness import positions, signs
 from course_engine.resampling import series
 from course_engine.resampling.sample import Sample
 from course_engine.resampling.scheme import Batch, Scheme

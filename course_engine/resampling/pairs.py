@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from course_engine.batches import positions
 from course_engine.inputs.validation import Array
+from course_engine.randomness import positions
 from course_engine.resampling.sample import Sample
 from course_engine.resampling.scheme import Batch, Scheme, UnfittableError
 from course_engine.resampling.stacks import Products, invert, sandwich, times

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from course_engine.batches import seed_from
 from course_engine.inputs.design import Design
 from course_engine.inputs.terms import rarest_level
 from course_engine.inputs.validation import Array, whole_number
 from course_engine.names import choose
+from course_engine.randomness import seed_from
 from course_engine.resampling.scheme import UnfittableError
 from course_engine.resampling.units import Units
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from course_engine import batches
+from course_engine import batches, randomness
 from course_engine.inputs.design import Design
 from course_engine.inputs.recipe import Recipe, named_parameters
 from course_engine.inputs.validation import Array
@@ -40,9 +40,9 @@ class Refits:
         X, y, units = self.design.X, self.design.y, self.units
         fitted = self.recipe.predict(self.parameters, X)
         for number, size in batches.split(self.plan.total, len(y)):
-            rng = batches.generator(self.plan.seed, number)
+            rng = randomness.generator(self.plan.seed, number)
             if self.plan.scheme == "wild":
-                for flips in batches.signs(rng, (size, units.count)):
+                for flips in randomness.signs(rng, (size, units.count)):
                     yield X, fitted + flips[units.codes] * noise
                 continue
             for rows in map(units.rows, units.draw(rng, size)):
@@ -54,7 +54,7 @@ class Refits:
     @cached_property
     def _left_out(self) -> list[Any]:
         """Refits without each unit. Past 1,000 units, random bundles of them are left out."""
-        units = batches.generator(self.plan.seed, 0).permutation(self.units.count)
+        units = randomness.generator(self.plan.seed, 0).permutation(self.units.count)
         if self.units.overlap:  # A bundle of overlapping blocks would hold most of the rows.
             units = units[:JACKKNIFE_REFITS]
         bundles = np.array_split(units, min(len(units), JACKKNIFE_REFITS))

@@ -5,7 +5,7 @@ The resamples are not stored. They are drawn again from the seed whenever they a
 
 import numpy as np
 
-from course_engine import batches
+from course_engine import batches, randomness
 from course_engine.inputs.validation import Array
 from course_engine.resampling.plan import Plan
 from course_engine.resampling.scheme import Scheme, UnfittableError
@@ -22,7 +22,7 @@ def refit(scheme: Scheme, plan: Plan, contrasts: Array, wanted: Array) -> tuple[
 
     def work(job: tuple[int, int]) -> tuple[Array, Array]:
         number, size = job
-        batch = scheme.draw(batches.generator(plan.seed, number), size)
+        batch = scheme.draw(randomness.generator(plan.seed, number), size)
         errors = np.full((len(batch.shifts), len(contrasts)), np.inf)
         if wanted.any():
             errors[:, wanted] = errors_of(batch)

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from numpy.random import Generator
 
-from course_engine import batches
+from course_engine import batches, randomness
 from course_engine.inputs.validation import Array
 from course_engine.resampling.sample import Sample
 
@@ -58,6 +58,6 @@ class Scheme:
     def passes_trial(self, resamples: int) -> bool:
         """Whether this many resamples can all be fitted. The user's seed plays no part in them."""
         return all(
-            len(self.draw(batches.generator(0, number), size).shifts) == size
+            len(self.draw(randomness.generator(0, number), size).shifts) == size
             for number, size in batches.split(resamples, self.width)
         )

@@ -6,7 +6,7 @@ from math import factorial, lgamma, log, prod
 
 import numpy as np
 
-from course_engine import batches
+from course_engine import batches, randomness
 from course_engine.inputs.validation import Array
 from course_engine.resampling.plan import Plan
 from course_engine.resampling.units import Units
@@ -78,7 +78,7 @@ class Shuffles(Rearrangements):
                 count, wheel = np.divmod(count, len(table))
                 orders[:, start : start + table.shape[1]] = start + table[wheel].astype(int)
             return orders
-        keys = batches.generator(self.seed, number).bit_generator.random_raw((size, self.n))
+        keys = randomness.generator(self.seed, number).bit_generator.random_raw((size, self.n))
         keys &= self.random_mask
         keys |= self.fixed
         keys.sort(axis=1)
@@ -93,5 +93,5 @@ class SignFlips(Rearrangements):
         super().__init__(groups, plan.total, plan.seed, width)
 
     def apply(self, values: Array, number: int, size: int) -> Array:
-        signs = batches.signs(batches.generator(self.seed, number), (size, self.groups.count))
+        signs = randomness.signs(randomness.generator(self.seed, number), (size, self.groups.count))
         return signs[:, self.groups.codes] * values

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.random import Generator
 
-from course_engine.batches import positions
 from course_engine.inputs.validation import Array
+from course_engine.randomness import positions
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,1 +1,1 @@
-"""Write reports as text, HTML, Word and LaTeX files."""
+"""Write text, pictures and documents: for a console, a notebook, Word and LaTeX."""

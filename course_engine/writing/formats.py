@@ -42,6 +42,7 @@ class Image:
     alt: str
 
 
+WARNING_STYLE = ' style="border-left: 4px solid #d55e00; padding-left: 0.7em"'
 Block = Heading | Paragraph | Grid | Image
 
 
@@ -72,8 +73,8 @@ def html(blocks: Sequence[Block]) -> str:
         if isinstance(block, Heading):
             parts.append(f"<h{block.level}>{safe(block.text)}</h{block.level}>")
         elif isinstance(block, Paragraph):
-            style = ' style="border-left: 4px solid #d55e00; padding-left: 0.7em"' * block.warning
-            lead = f"<strong>{safe(block.lead)}</strong> " * bool(block.lead)
+            style = WARNING_STYLE if block.warning else ""
+            lead = f"<strong>{safe(block.lead)}</strong> " if block.lead else ""
             parts.append(f"<p{style}>{lead}{safe(block.text)}</p>")
         elif isinstance(block, Image):
             source = f"data:image/png;base64,{b64encode(block.png).decode()}"

@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from course_engine.checking import watchdog
 from course_tools.marking import statements
 from course_tools.marking.statements import Statement
-from course_utils.teaching import bank, watchdog
+from course_utils.teaching import bank
 from course_utils.teaching.exercises import Checker
 from course_utils.teaching.records import Exercise
 

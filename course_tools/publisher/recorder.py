@@ -23,7 +23,8 @@ from matplotlib.text import Text
 from PIL import Image
 
 import course_utils as cu
-from course_utils.figures import whole_figure, with_few_colours
+from course_engine.writing.pictures import with_few_colours
+from course_utils.figures import whole_figure
 
 CHECK_KEY = "course_check"
 FRAME_LIMIT = 64  # Sliders with more combinations than this move in larger steps.

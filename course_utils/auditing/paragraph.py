@@ -108,16 +108,21 @@ def _why_wide(study: Study, noise: Finding) -> list[str]:
         f"The interval for {study.name(ratio.idxmax())} is {ratio.max():.1f} times as wide as the "
         "classical one, which assumes that all rows are independent and equally noisy."
     )
-    return [said + " If you knew that before you saw the data, use equal_noise=True." * may_be_even]
+    if may_be_even:
+        said += " If you knew that before you saw the data, use equal_noise=True."
+    return [said]
 
 
 def paragraph(models: Mapping[str, Study], findings: Mapping[str, Finding]) -> str:
     """Methods and results, with every warning that puts the estimate in doubt."""
     study, *alternatives = models.values()
     fit, lost = study.fit, len(study.data) - study.fit.n
-    rows = count(fit.n, "row") + f", after leaving out {lost:,} with missing values" * bool(lost)
+    rows = count(fit.n, "row")
+    if lost:
+        rows += f", after leaving out {lost:,} with missing values"
     terms = joined(map(study.term_name, fit.terms), most=20)
-    terms += ", with no intercept," * (not study.design.intercept)
+    if not study.design.intercept:
+        terms += ", with no intercept,"
     said = [
         f"We fitted a least-squares regression of {study.response} on {terms} to {rows} "
         f"(R² = {wording.share(fit.r2)})."
@@ -139,15 +144,16 @@ def paragraph(models: Mapping[str, Study], findings: Mapping[str, Finding]) -> s
     for name in names:
         p = p_value(study.estimates.loc[name, "p"])
         bounded = isfinite(study.estimates.loc[name, "se"])
-        interval = f"95% CI {study.interval(name)}" + f", {p}" * bounded
+        interval = f"95% CI {study.interval(name)}" + (f", {p}" if bounded else "")
         said.append(f"The coefficient of {study.name(name)} was {study.amount(name)} ({interval}).")
     said += _context(study)
     for name in names if study.term else ():
         if others := [one.fit.coef[name] for one in alternatives if name in one.fit.coef]:
             ends = dict.fromkeys(study.amount(name, end) for end in (min(others), max(others)))
+            span = ("from " if len(ends) > 1 else "") + " to ".join(ends)
             said.append(
                 f"In {count(len(others), 'alternative model')}, the coefficient of "
-                f"{study.name(name)} was {'from ' * (len(ends) - 1)}{' to '.join(ends)}."
+                f"{study.name(name)} was {span}."
             )
 
     if passed := [TOPICS[check] for check, found in findings.items() if found.verdict == OK]:
@@ -156,7 +162,7 @@ def paragraph(models: Mapping[str, Study], findings: Mapping[str, Finding]) -> s
         said.append("With so few rows, the checks can miss real faults.")
     for found in sorted(findings.values(), key=lambda found: found.undermines):
         if found.verdict == WARNING:
-            said.append("Caution: " * found.undermines + found.finding)
+            said.append(f"Caution: {found.finding}" if found.undermines else found.finding)
     return " ".join(said)
 
 

@@ -114,7 +114,9 @@ def estimates(models: Mapping[str, Study]) -> Figure:
     figure = Figure(figsize=(7, 0.9 + sum(heights)))
     axes = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
     for ax, lines in zip(axes, panels, strict=True):
-        values = np.array([s.estimates.loc[c] * s.names.loc[c, "scale"] for _, s, c in lines])
+        values = np.array(
+            [study.estimates.loc[name] * study.names.loc[name, "scale"] for _, study, name in lines]
+        )
         estimate, low, high, rows = values[:, 0], values[:, 2], values[:, 3], np.arange(len(lines))
         ax.axvline(0, color=TRUTH, lw=1)
         ax.hlines(rows, low, high, color=RESAMPLE, lw=5)
@@ -125,8 +127,11 @@ def estimates(models: Mapping[str, Study]) -> Figure:
             across = ax.get_yaxis_transform()
             ax.annotate("", (0, row), (1, row), across, across, arrowprops=arrow, zorder=1)
             ax.text(0.03, row - 0.1, "unbounded", transform=across, size="small")
-        many = len(models) > 1
-        ax.set_yticks(rows, [_label(f"{m}: " * many + s.name(c), 34) for m, s, c in lines])
+        labels = [
+            f"{model}: {study.name(name)}" if len(models) > 1 else study.name(name)
+            for model, study, name in lines
+        ]
+        ax.set_yticks(rows, [_label(label, 34) for label in labels])
     axes[-1].set_xlabel(_label(f"Difference in {main.response}", 40))
     figure.suptitle("Estimates with 95% confidence intervals")
     return figure
@@ -145,5 +150,5 @@ def fit(study: Study) -> Figure:
         "The fit, with the other predictors held fixed" if held else "The data and the fit"
     )
     ax.set_xlabel(_label(wording.readable(along, study.labels)))
-    ax.set_ylabel(_label(study.response + ", adjusted" * held, 36))
+    ax.set_ylabel(_label(f"{study.response}, adjusted" if held else study.response, 36))
     return figure

@@ -11,12 +11,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from course_engine.batches import seed_from, with_progress
+from course_engine.batches import with_progress
 from course_engine.blas import one_blas_thread
 from course_engine.fitting.qr import Factors
 from course_engine.inputs.formulas import from_formulas
 from course_engine.inputs.validation import complete_rows, header
 from course_engine.names import choose, spelling_checked
+from course_engine.randomness import seed_from
 from course_engine.writing import files, formats
 from course_utils.auditing import paragraph, pictures, report
 from course_utils.auditing.checks import CHECKS
@@ -223,7 +224,19 @@ class Audit:
         return ["estimate", "fit", *(c for c, found in self._findings.items() if found.picture)]
 
     def figure(self, name: str, style: str | None = None) -> Figure:
-        """Draw "estimate", "fit" or the picture of a check, in one of `use_style`'s styles."""
+        """Draw one of the audit's figures.
+
+        Parameters
+        ----------
+        name : str
+            "estimate", "fit", or the name of a check that has a picture.
+        style : {"notebook", "print", "lecture"}, optional
+            This is as in `use_style`.
+
+        Returns
+        -------
+        Figure
+        """
         choose("figure", name, self.figures)
         with styled(style):
             if name in self._findings and (picture := self._findings[name].picture):
@@ -231,10 +244,18 @@ class Audit:
             return pictures.fit(self._study) if name == "fit" else pictures.estimates(self._models)
 
     def save(self, folder: files.Place | None = None) -> Path:
-        """Write report.html, report.docx, table.tex and the figures, and return their folder.
+        """Write report.html, report.docx, table.tex and the figures. No file is ever replaced.
 
-        No file is ever replaced: a `folder` that holds a report already is refused. The default is
-        the first of audit_1, audit_2, … that does not exist.
+        Parameters
+        ----------
+        folder : str or path, optional
+            A folder that holds no report yet. The default is the first of audit_1, audit_2, …
+            that does not exist.
+
+        Returns
+        -------
+        Path
+            The folder.
         """
         if folder is None:
             folder = next(path for i in count(1) if not (path := Path(f"audit_{i}")).exists())

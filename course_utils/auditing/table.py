@@ -99,7 +99,7 @@ def _note(methods: dict[str, tuple[str, str]], show: str) -> str:
         for heading, method in methods.items():
             headings.setdefault(method[part], []).append(heading)
         return "; ".join(
-            text + f" ({wording.joined(names)})" * (len(headings) > 1)
+            f"{text} ({wording.joined(names)})" if len(headings) > 1 else text
             for text, names in headings.items()
             if text
         )
@@ -109,7 +109,8 @@ def _note(methods: dict[str, tuple[str, str]], show: str) -> str:
     note = f"Least-squares estimates, with {bracket} in brackets. {source} are from {by_model(0)}."
     if by_model(1):
         note += f" Bootstrap: {by_model(1)}."
-        note += " Its standard errors are the SDs of the resampled estimates." * (show == "se")
+        if show == "se":
+            note += " Its standard errors are the SDs of the resampled estimates."
     return note
 
 
@@ -155,15 +156,33 @@ class RegressionTable:
         return formats.html(self.blocks)
 
     def to_html(self, path: files.Place | None = None) -> str:
-        """Return the table as a web page. With `path`, also write it to that new file."""
+        """Return the table as a web page.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A new file, to which the text is also written.
+        """
         return _written(formats.page("Regression table", self.blocks), path)
 
     def to_latex(self, path: files.Place | None = None) -> str:
-        """Return the table as LaTeX. With `path`, also write it to that new file."""
+        """Return the table as LaTeX.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A new file, to which the text is also written.
+        """
         return _written(formats.latex(formats.Grid(self.cells), self.note), path)
 
     def to_docx(self, path: files.Place) -> None:
-        """Write the table to a new Word file."""
+        """Write the table to a Word file.
+
+        Parameters
+        ----------
+        path : str or path
+            The file, which must not exist yet.
+        """
         files.create({Path(path).expanduser(): formats.docx(self.blocks)})
 
 

@@ -128,7 +128,8 @@ def coefficients(fit: Fit, labels: Labels) -> pd.DataFrame:
                 if match := re.fullmatch(pattern, column, re.DOTALL):
                     parts = zip(factors, match.groups(), strict=True)
                     names, scales, steps = zip(*(_part(*f, at) for f, at in parts), strict=True)
-                    rows[column] = " × ".join(names), prod(scales), steps[0] * (len(steps) == 1)
+                    step = steps[0] if len(steps) == 1 else ""
+                    rows[column] = " × ".join(names), prod(scales), step
     return pd.DataFrame(rows.values(), list(rows), ["name", "scale", "step"])
 
 

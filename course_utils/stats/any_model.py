@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_engine.batches import MAX_FAILURES, generator
+from course_engine.batches import MAX_FAILURES
 from course_engine.fitting.qr import require_rows
 from course_engine.inputs.design import from_arrays
 from course_engine.inputs.recipe import Recipe
 from course_engine.inputs.terms import rarest_level
 from course_engine.inputs.validation import Array
 from course_engine.names import spelling_checked
+from course_engine.randomness import generator
 from course_engine.resampling.plan import Plan
 from course_engine.resampling.refitted import Refits
 from course_utils.stats.results.bootstrap import Bootstrap

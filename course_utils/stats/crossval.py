@@ -15,12 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from course_engine.batches import seed_from, with_progress
+from course_engine.batches import with_progress
 from course_engine.fitting import heldout
 from course_engine.fitting.qr import Factors
 from course_engine.inputs.folds import Folds, make_folds
 from course_engine.inputs.validation import Array, frozen
 from course_engine.names import spelling_checked
+from course_engine.randomness import seed_from
 from course_utils.stats.criteria import r_squared
 from course_utils.stats.ols import Fit, Search
 from course_utils.stats.results.crossval import CrossValidation

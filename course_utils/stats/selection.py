@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_engine.batches import seed_from
 from course_engine.fitting.qr import Factors
 from course_engine.inputs.folds import Folds, make_folds
 from course_engine.inputs.validation import Array
 from course_engine.names import spelling_checked
+from course_engine.randomness import seed_from
 from course_engine.tolerances import SCORE_TOLERANCE
 from course_utils.stats import criteria
 from course_utils.stats.crossval import held_out_errors

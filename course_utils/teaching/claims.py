@@ -9,10 +9,17 @@ from course_engine.writing.text import printable
 def verify(claim: str, holds: ArrayLike) -> None:
     """Print ``✓ claim`` if it holds, and raise AssertionError if it doesn't.
 
-    `holds` is a bool, or an array of bools that must all be true. Anything else is refused, since
-    a number or an empty array would pass without testing anything. For sympy, compare the
-    simplified difference with zero: ``sp.simplify(left - right) == 0``.
+    Parameters
+    ----------
+    claim : str
+        The statement, in words.
+    holds : bool or array of bools
+        The comparison that checks it. All entries of an array must be true. Anything else is
+        refused, since a number or an empty array would pass without testing anything. For sympy,
+        compare the simplified difference with zero: ``sp.simplify(left - right) == 0``.
 
+    Examples
+    --------
     >>> verify("The residuals sum to zero", np.isclose(0.1 + 0.2 - 0.3, 0))
     ✓ The residuals sum to zero
     """

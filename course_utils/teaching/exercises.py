@@ -7,7 +7,8 @@ from inspect import cleandoc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from course_utils.teaching import bank, feedback, progress, source, trials
+from course_engine.checking import source
+from course_utils.teaching import bank, feedback, progress, trials
 from course_utils.teaching.cards import Card, Verbatim
 from course_utils.teaching.records import Exercise, Function, Mistake
 
@@ -59,7 +60,17 @@ class Checker:
         )
 
     def check(self, answer: Function) -> Verdict:
-        """Try your function on several inputs. Pass the function itself, without calling it."""
+        """Try your function on several inputs.
+
+        Parameters
+        ----------
+        answer : function
+            Your function itself, with no brackets after its name.
+
+        Returns
+        -------
+        Verdict
+        """
         record = self.record
         if not callable(answer):
             advice = (

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from course_utils.teaching import source, trials, watchdog
-from course_utils.teaching.answers import (
+from course_engine.checking import source, watchdog
+from course_engine.checking.answers import (
     ROUNDING,
     UNMEASURABLE,
     form,
@@ -15,6 +15,7 @@ from course_utils.teaching.answers import (
     same_form,
     show,
 )
+from course_utils.teaching import trials
 from course_utils.teaching.cards import Verbatim
 from course_utils.teaching.records import Exercise, Function
 from course_utils.teaching.trials import Trial

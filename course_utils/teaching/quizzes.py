@@ -39,7 +39,17 @@ class Question:
     record: Quiz
 
     def answer(self, letter: str) -> Card:
-        """Choose an option by its letter, and learn why it is right or wrong."""
+        """Choose an option, and learn why it is right or wrong.
+
+        Parameters
+        ----------
+        letter : str
+            The option's letter, such as "b".
+
+        Returns
+        -------
+        Card
+        """
         letter = fold(letter).strip("().")
         choose("option", letter, self.record.lettered)
         with progress.changing(self.record.name) as history:

@@ -9,7 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from course_utils.teaching import source
+from course_engine.checking import source
 
 Array = NDArray[Any]
 Function = Callable[..., Any]

@@ -12,6 +12,8 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from course_engine.protocol import METADATA_KEY
+from course_engine.writing import pictures
 from course_utils import figures
 from course_utils.teaching.cards import WIDGET_VIEW
 
@@ -35,15 +37,19 @@ def explore(
 
         cu.explore(draw, "00-cloud", alt="A flat cloud.", n=(10, 200, 10, 50), noise=[1, 2, 4])
 
-    A control is one of:
+    Parameters
+    ----------
+    draw : function
+        It takes one argument for each slider, and returns a Figure or an Axes. It must neither
+        show nor print anything.
+    name, alt, caption : str
+        These are as in `show`. The picture for the default settings is stored and tested.
+    **sliders : tuple, list or dict
+        A tuple ``(low, high, step, default)`` gives a slider, of ints if all four are ints. A list
+        gives options, and a dict gives labelled options. The first option is the default.
 
-    - a tuple ``(low, high, step, default)``, which gives ints if all four are ints;
-    - a list of options, the first being the default;
-    - a dict from label to value, the first being the default.
-
-    `draw` returns a Figure or an Axes, and neither shows nor prints anything. `name`, `alt` and
-    `caption` are as in `show`. A stored notebook holds the default picture, and nbval checks it.
-
+    Notes
+    -----
     For a redraw within 200 ms, keep to one or two panels and about 50 ms of computing. Draw many
     lines as one LineCollection and a histogram with ``ax.stairs``; give a legend its `loc`, and
     write R² rather than $R^2$, since mathtext is slow. `draw` runs again after later cells have, so
@@ -58,7 +64,7 @@ def explore(
         before = set(plt.get_fignums())
         try:
             return figures.whole_figure(draw(**values))
-        finally:  # Jupyter would show any figure left open, even a half-drawn one
+        finally:  # Jupyter would show any figure that is left open, even a half-drawn one.
             for number in set(plt.get_fignums()) - before:
                 plt.close(number)
 
@@ -67,16 +73,16 @@ def explore(
 
     def redraw(_change: object) -> None:
         try:
-            picture = figures.render(current())
-            view.value = figures.img_tag(picture, figures.encode(picture, compress_level=1), alt)
-        except Exception:  # a widget's callback has no cell to raise in
+            picture = pictures.render(current())
+            view.value = pictures.img_tag(picture, pictures.encode(picture, compress_level=1), alt)
+        except Exception:  # A widget's callback has no cell in which to show an error.
             view.value = f'<pre role="alert">{escape(traceback.format_exc())}</pre>'
 
     for control in controls.values():
         control.observe(redraw, "value")
     row = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
     data[WIDGET_VIEW] = widgets.VBox([row, view]).get_view_spec()
-    metadata[figures.METADATA_KEY]["sliders"] = {k: _record(c) for k, c in controls.items()}
+    metadata[METADATA_KEY]["sliders"] = {k: _record(c) for k, c in controls.items()}
     display(data, metadata=metadata, raw=True)
 
 

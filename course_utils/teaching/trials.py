@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course_utils.teaching import watchdog
-from course_utils.teaching.answers import (
+from course_engine.checking import watchdog
+from course_engine.checking.answers import (
     UNMEASURABLE,
     has_nan,
     plain,

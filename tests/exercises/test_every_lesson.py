@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from IPython.core.compilerop import CachingCompiler
 
+from course_engine.checking.answers import has_nan
 from course_tools import lessons
 from course_utils.teaching import bank, trials
-from course_utils.teaching.answers import has_nan
 from course_utils.teaching.exercises import exercise, solved
 from course_utils.teaching.records import Exercise, Quiz
 

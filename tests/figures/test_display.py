@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from course_engine.writing import pictures
 from course_utils import figures, style
 
 
@@ -38,7 +39,7 @@ def test_a_figure_without_the_style_keeps_its_outlying_text_on_white():
     fig = plt.figure(figsize=(2, 2), facecolor="none", layout="none")
     fig.text(-1, 0.5, "left")
     fig.text(2, 0.5, "right")
-    picture = figures.render(fig)
+    picture = pictures.render(fig)
     plt.close(fig)
     assert picture.width > 2 * 2 * 144
     assert picture.getpixel((0, 0)) == (255, 255, 255)

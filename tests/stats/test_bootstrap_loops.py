@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import linalg, stats
 
 import course_utils as cu
-from course_engine import batches
+from course_engine import randomness
 from course_engine.resampling import stacks
 
 B = 59  # They make one batch, whose generator the loops can make again.
@@ -97,7 +97,7 @@ def residuals(X, y, rng):
 def wild(X, y, rng, groups=ROWS):
     e = fitted(X, y)[1]
     noise = inflated(X, e, groups, 1)
-    for signs in batches.signs(rng, (B, groups.max() + 1)):
+    for signs in randomness.signs(rng, (B, groups.max() + 1)):
         yield X, y - e + signs[groups] * noise, groups
 
 
@@ -115,7 +115,7 @@ def sieve(X, y, rng):
         return sum(a[lag] * values[t - 1 - lag] for lag in range(min(len(a), t)))
 
     new = np.array([e[t] - remembered(e, t) for t in ROWS]) * np.sqrt(60 / (60 - X.shape[1]))
-    for signs in batches.signs(rng, (B, 60)):
+    for signs in randomness.signs(rng, (B, 60)):
         noise = np.zeros(60)
         for t in ROWS:
             noise[t] = remembered(noise, t) + signs[t] * new[t]
@@ -143,7 +143,7 @@ def by_loop(X, y, name):
     _, resamples, in_data, in_resample, _ = SCHEMES[name]
     each = [
         (fitted(*resample[:2])[0], in_resample(*resample))
-        for resample in resamples(X, y, batches.generator(SEED, 0))
+        for resample in resamples(X, y, randomness.generator(SEED, 0))
     ]
     return fitted(X, y)[0], in_data(X, y, SITES), *map(np.array, zip(*each, strict=True))
 
@@ -257,13 +257,13 @@ def test_a_term_for_each_group(mixed):
 
 @pytest.mark.parametrize("name", ["pairs", "groups", "block", "residual", "wild", "wild groups"])
 def test_any_other_model(fit, by_refitting, name):
-    model, rng = by_refitting(fit), batches.generator(SEED, 0)
+    model, rng = by_refitting(fit), randomness.generator(SEED, 0)
     X, y, noise = model.design.X, model.design.y, model.held_out_residuals
     if name == "residual":
         each = [(X, model.fitted + noise[r] - noise.mean()) for r in rng.integers(60, size=(B, 60))]
     elif "wild" in name:
         groups = SITES if "groups" in name else ROWS
-        signs = batches.signs(rng, (B, groups.max() + 1))
+        signs = randomness.signs(rng, (B, groups.max() + 1))
         each = [(X, model.fitted + row[groups] * noise) for row in signs]
     else:
         each = SCHEMES[name][1](X, y, rng)

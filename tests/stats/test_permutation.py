@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 import course_utils as cu
-from course_engine import batches
+from course_engine import randomness
 from course_engine.resampling.plan import Plan
 from course_engine.resampling.shuffles import Shuffles
 from course_engine.resampling.units import Units
@@ -86,7 +86,7 @@ def test_terms_of_both_kinds_agree_with_flipping_the_signs_of_groups(mixed):
     fit, Z = cu.ols("y ~ z + site", mixed), np.ones((60, 1))
     null = [
         by_definition("t", Z, fit.design.X, signs[mixed.site] * leftover(Z, fit.design.y))
-        for signs in batches.signs(batches.generator(1, 0), (99, 10))
+        for signs in randomness.signs(randomness.generator(1, 0), (99, 10))
     ]
     test = cu.permutation_test(fit, groups="site", n_resamples=99, rng=1)
     assert_allclose(test.null, null)

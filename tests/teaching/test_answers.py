@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import sympy
 
-from course_utils.teaching.answers import plain, same, same_distribution, show
+from course_engine.checking.answers import plain, same, same_distribution, show
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
 import course_utils as cu
-from course_utils.teaching import bank, watchdog
+from course_engine.checking import watchdog
+from course_utils.teaching import bank
 from course_utils.teaching.exercises import Checker, solved
 from course_utils.teaching.records import Mistake
 

@@ -48,27 +48,28 @@ def add_columns(study: Study, columns: Array) -> Addition:
     columns = columns - columns.mean(axis=0) * study.design.intercept
     columns = columns / np.maximum(np.linalg.norm(columns, axis=0), np.finfo(float).tiny)
     overlap = Q.T @ columns
-    basis, sizes, turn = np.linalg.svd(columns - Q @ overlap, full_matrices=False)
+    basis, sizes, rotation = np.linalg.svd(columns - Q @ overlap, full_matrices=False)
     new = sizes > NEGLIGIBLE_SHARE  # The directions that the model does not have already.
     basis, q = basis[:, new], int(new.sum())
     df = fit.df - q
     if q == 0 or df < 1:
         return Addition(coef=fit.coef.to_numpy()[int(study.design.intercept) :])
     effects = basis.T @ e
-    left = e - basis @ effects
-    variance = max(left @ left / df, fit.rss * NEGLIGIBLE_SHARE**2)
+    residuals = e - basis @ effects
+    variance = max(residuals @ residuals / df, fit.rss * NEGLIGIBLE_SHARE**2)
     p = fdtrc(q, df, effects @ effects / q / variance)
 
     if fit.df >= FEW_ROWS:
-        room = np.maximum(1 - fit.leverage - np.sum(basis**2, axis=1), LEVERAGE_TOLERANCE)
-        scores = basis * (left / np.sqrt(room))[:, None]
+        leverage = fit.leverage + np.sum(basis**2, axis=1)
+        one_minus_leverage = np.maximum(1 - leverage, LEVERAGE_TOLERANCE)
+        scores = basis * (residuals / np.sqrt(one_minus_leverage))[:, None]
         if (units := independent_units(study)) is not None:
             scores = np.column_stack([np.bincount(units, score) for score in scores.T])
         wald = effects @ np.linalg.lstsq(scores.T @ scores, effects)[0]
-        spare = min(len(scores) - q, df)
-        p = max(p, fdtrc(q, spare, wald / q * (1 - q / len(scores))) if spare > 0 else 1)
+        wald_df = min(len(scores) - q, df)
+        p = max(p, fdtrc(q, wald_df, wald / q * (1 - q / len(scores))) if wald_df > 0 else 1)
 
-    change = fit.factors.contrasts @ overlap @ turn[new].T @ (effects / sizes[new])
+    change = fit.factors.contrasts @ overlap @ rotation[new].T @ (effects / sizes[new])
     coef = (fit.coef.to_numpy() - change)[int(study.design.intercept) :]
     return Addition(float(p), max(effects @ effects - q * variance, 0), coef)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.special import ndtr
 
-from course_engine.batches import generator
 from course_engine.inputs.validation import Array
+from course_engine.randomness import generator
 from course_utils.stats.intervals import BootstrapT, ratio
 from course_utils.stats.results.draws import Draws
 
