@@ -148,8 +148,11 @@ def paired(rng):
     return cu.ols(x, y), "x1", {"groups": subject}
 
 
-def in_time(n, correlation, terms, sd_after=1, **options):
-    """The first of the `terms` is judged. The law is in force for the last eighth of the months."""
+def in_time(n, correlation, terms, sd_after=1, independent_sd=0, effect=0, **options):
+    """The first of the `terms` is judged. The law is in force for the last eighth of the months.
+
+    Independent errors are added to the correlated noise, with `independent_sd` times its SD.
+    """
 
     def design(rng):
         month = np.arange(n)
@@ -162,7 +165,9 @@ def in_time(n, correlation, terms, sd_after=1, **options):
             "x": series(rng, n, correlation),
         }
         X = np.column_stack([columns[term] for term in terms.split()])
-        y = series(rng, n, correlation) * np.where(law, sd_after, 1)
+        y = series(rng, n, correlation) * np.where(law, sd_after, 1) + effect * X[:, 0]
+        if independent_sd:
+            y += independent_sd * rng.normal(size=n) / np.sqrt(1 - correlation**2)
         return cu.ols(X, y), "x1", options or {"time": month}
 
     return design
@@ -229,6 +234,16 @@ SERIES = {
     "50 steps, x and noise AR(0.8)": in_time(50, 0.8, "x"),
     "200 steps, x and noise AR(0.8)": in_time(200, 0.8, "x"),
     "200 steps, before and after, AR(0.8)": in_time(200, 0.8, "half"),
+    "48 months, a law for the last 6, with three times the noise": in_time(48, 0.3, "law", 3),
+    "120 months, before and after, AR(0.9) plus as much independent noise": in_time(
+        120, 0.9, "half", independent_sd=1
+    ),
+    "240 months, a trend, AR(0.9) plus as much independent noise": in_time(
+        240, 0.9, "trend", independent_sd=1
+    ),
+    "48 months, a trend, AR(0.9) plus as much independent noise": in_time(
+        48, 0.9, "trend", independent_sd=1
+    ),
     "50 steps, x and noise AR(0.8), block scheme": in_time(50, 0.8, "x", scheme="block"),
     "200 steps, before and after, AR(0.5), block scheme": in_time(200, 0.5, "half", scheme="block"),
 }
@@ -248,4 +263,9 @@ POWER = {
     "6 of 12 equal groups treated, effect 2": treated_groups([10] * 12, 6, effect=2),
     "6 of 12 groups with 2 to 80 rows treated, effect 3": treated_groups(UNEQUAL, 6, effect=3),
     "3 SE, twelve subjects measured twice": paired,
+    "Series of 192 months, a law of effect 1.2, AR(0.5)": in_time(192, 0.5, "law", effect=1.2),
+    "Series of 48 months, a trend of 3 SE, independent noise": in_time(
+        48, 0, "trend", effect=0.031
+    ),
+    "Series of 100 steps, x and noise AR(0.8), slope 0.6": in_time(100, 0.8, "x", effect=0.6),
 }

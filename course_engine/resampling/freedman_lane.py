@@ -61,7 +61,7 @@ class FreedmanLane:
         rest = table[:, -q - 1 :] - self.Z @ (self.Z.T @ table[:, -q - 1 :])
         self.X = _orthonormal(rest[:, :-1])
         self.df = n - (groups.count if groups else 0) - self.Z.shape[1] - self.X.shape[1]
-        self.is_possible = self.X.shape[1] == q and self.df > 0
+        self.varies_within = self.X.shape[1] == q and self.df > 0
         if self.X.shape[1] == q == 1:
             self.X *= np.sign(self.X[:, 0] @ rest[:, 0])
         self.x_length = x_length * np.linalg.norm(rest[:, 0])
@@ -73,15 +73,15 @@ class FreedmanLane:
         rounding = factors.basis_error + factors.residual_rounding / (self.e_length or np.inf)
         self.tolerance = (TIE_TOLERANCE + rounding / 4) * (n**0.5 if self.products else 1)
 
-    def within_groups(self, groups: Units, clustered: bool) -> Sample:
-        """The model with a term for each group. The first columns of its basis span x̃."""
+    def within_groups(self, groups: Units, clustered: bool) -> tuple[Sample, Array]:
+        """The model with a term for each group, and the contrasts to test in it."""
         codes, Q = groups.codes[groups.order], np.hstack([self.X, self.Z])
         if not clustered:  # Leverages of single rows must include the groups' own terms.
             Q = np.hstack([Q, np.eye(groups.count)[codes] / np.sqrt(groups.lengths)])
         coordinates, units = self.e @ Q, Units.groups(codes) if clustered else None
-        return Sample(
-            Q, coordinates, self.e - Q @ coordinates, self.df, self.labels[groups.order], units
-        )
+        residuals = self.e - Q @ coordinates
+        sample = Sample(Q, coordinates, residuals, self.df, self.labels[groups.order], units)
+        return sample, np.eye(self.X.shape[1], Q.shape[1])  # The first columns of Q span x̃.
 
     def evidence(self, e: Array) -> Array:
         """For each row of shuffled residuals, a bounded number that ranks as the statistic does."""

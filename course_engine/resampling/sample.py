@@ -12,6 +12,7 @@ import numpy as np
 
 from course_engine.fitting.qr import Factors
 from course_engine.inputs.validation import Array
+from course_engine.resampling.drift import DriftModels
 from course_engine.resampling.units import Units
 from course_engine.tolerances import LEVERAGE_TOLERANCE, NEGLIGIBLE_SHARE
 
@@ -24,7 +25,7 @@ class Sample:
     """
 
     Q: Array
-    coordinates: Array  # This is Qᵀy, so an estimate is its contrast times the coordinates.
+    coordinates: Array  # This is Qᵀy, the fit in the basis Q.
     residuals: Array
     df: int
     labels: Array  # What the user calls each row.
@@ -50,6 +51,10 @@ class Sample:
     def unit_count(self) -> int:
         """The number of units."""
         return self.groups.count if self.groups else len(self.Q)
+
+    def estimates(self, contrasts: Array) -> Array:
+        """The estimates for these contrasts. With an intercept, they hold for the centred y."""
+        return contrasts @ self.coordinates
 
     def unit_sums(self, values: Array) -> Array:
         """The total of `values` over the rows of each unit."""
@@ -77,6 +82,11 @@ class Sample:
         """The leverage of each group's mean: 1 if the group has its own term, else less."""
         assert self.groups is not None
         return np.sum(self.groups.sums(self.Q) ** 2, axis=1) / self.groups.lengths
+
+    @cached_property
+    def drift_models(self) -> DriftModels:
+        """For a series, the ways in which its noise may be correlated."""
+        return DriftModels(self.Q, self.residuals, self.df)
 
     def inflate(self, values: Array, power: float) -> Array:
         """Divide each column by (1 − h) to this power, or do the same with each group's matrix."""

@@ -54,3 +54,13 @@ def rebuild(innovations: Array, coefficients: Array) -> Array:
     from scipy.signal import lfilter
 
     return lfilter([1], np.append(1, -coefficients), innovations)
+
+
+def prewhitened(weights: Array, residuals: Array) -> tuple[Array, Array]:
+    """Rewrite Σwₜuₜ as Σgₜvₜ, where v holds the innovations of AR(1) noise. Return g and v."""
+    # The residuals' own correlation is too low by about (2 + 4ρ)/n, which is added back.
+    rho = float(correlation(residuals))
+    rho = min(rho + (2 + 4 * rho) / len(residuals), MAX_CORRELATION)
+    # An innovation reaches all later rows, so its weight is built up from the end of the series.
+    from_the_end = rebuild(weights[::-1].T, np.array([rho]))
+    return from_the_end.T[::-1], innovations(residuals, np.array([rho]))

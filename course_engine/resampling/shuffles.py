@@ -17,9 +17,10 @@ class Rearrangements:
 
     exact = False  # Whether these are all the rearrangements that there are.
 
-    def __init__(self, groups: Units, total: int, seed: int, width: int) -> None:
+    def __init__(self, groups: Units, total: int, seed: int, columns: int) -> None:
         self.groups, self.n, self.total, self.seed = groups, len(groups.order), total, seed
-        self.jobs = batches.split(total, max(self.n, width))
+        # A test of several columns needs a square matrix for each rearrangement.
+        self.jobs = batches.split(total, max(self.n, columns**2))
 
     def apply(self, values: Array, number: int, size: int) -> Array:
         """The values in each rearrangement of one batch, with one rearrangement in each row."""
@@ -39,12 +40,12 @@ class Shuffles(Rearrangements):
     `apply` takes and gives values that are sorted by group.
     """
 
-    def __init__(self, groups: Units, plan: Plan, width: int = 0) -> None:
+    def __init__(self, groups: Units, plan: Plan, columns: int = 1) -> None:
         sizes, codes = groups.lengths.tolist(), groups.codes[groups.order]
         few = sum(lgamma(size + 1) for size in sizes) < log(plan.total) + 1
         self.exact = few and prod(map(factorial, sizes)) <= plan.total
         total = prod(map(factorial, sizes)) if self.exact else plan.total
-        super().__init__(groups, total, plan.seed, width)
+        super().__init__(groups, total, plan.seed, columns)
         if self.exact:
             self.tables = [
                 (start, np.fromiter(permutations(range(size)), np.dtype((np.int8, size))))
@@ -89,8 +90,8 @@ class Shuffles(Rearrangements):
 class SignFlips(Rearrangements):
     """One random sign for all the rows of each group."""
 
-    def __init__(self, groups: Units, plan: Plan, width: int = 0) -> None:
-        super().__init__(groups, plan.total, plan.seed, width)
+    def __init__(self, groups: Units, plan: Plan, columns: int = 1) -> None:
+        super().__init__(groups, plan.total, plan.seed, columns)
 
     def apply(self, values: Array, number: int, size: int) -> Array:
         signs = randomness.signs(randomness.generator(self.seed, number), (size, self.groups.count))

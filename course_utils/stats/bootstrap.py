@@ -2,32 +2,36 @@
 
 The method has three steps (Efron 1979):
 
-1. Draw a resample: n rows from the n rows of the data, with replacement.
+1. Draw a resample: n rows from the n rows of the data, with replacement (the *pairs* scheme).
 2. Fit the model to it. Write b* for its estimate, and SE* for its standard error.
 3. Repeat this B times. The b* vary about b much as b would vary about the true value.
 
-The default 95% interval is b ± margin, where the margin is the larger of two:
+Noise is *even* if its typical size is the same in every row. The default 95% interval is
+b ± margin, where the margin is the larger of two:
 
-- For even noise: t·SE, with the classical standard error and Student's t.
-- For uneven noise: q·SE, the bootstrap-t. Here SE is the robust standard error HC3, and q is the
-  value that 95% of the t* = |b* − b|/SE* do not exceed.
+- For even noise: t·SE, with the classical standard error and Student's t, as in any textbook.
+- For uneven noise: q·SE, the bootstrap-t. Here SE is HC3, a standard error that judges each row by
+  its own residual. The number q is the value that 95% of the t* = |b* − b|/SE* do not exceed.
 
-Neither margin is safe alone. The first is too small if the rows that decide the estimate are the
-noisiest. The second is too small if a small group happens not to show its rare large values.
-Angrist and Pischke suggest the same caution for standard errors.
+Likewise, the p-value is the larger of the t test's p and (m + 1)/(B + 1), where m of the t* are as
+large as |b|/SE. Neither answer is safe alone. The first is too confident if the rows that decide
+the estimate are the noisiest. The second is too confident if a small group happens not to show
+its rare large values. Angrist and Pischke suggest the same caution for standard errors.
 
-The design changes some of these parts:
+The design changes some of these parts. `standard_errors` gives each formula.
 
 - A resample that misses a rare level cannot be fitted. If that happens in any of 500 trial
   resamples, the *wild* scheme replaces step 1: it keeps every row, and gives the residuals random
   signs. It is also used with under 4 rows for each coefficient, or with over 40 coefficients.
-- With `groups`, whole groups are drawn, or get one sign each. The even-noise SE then allows an
-  equal correlation within groups, and the robust SE is cluster-robust.
-- With groups or the wild scheme, a few rows may decide an estimate. So the second margin is at
-  least that of a small-sample formula, a stricter form of Bell and McCaffrey's (2002).
-- With `time`, the *sieve* scheme keeps every row, and draws noise from an autoregression that is
-  fitted to the residuals. Both margins then use a standard error for AR(1) noise.
-- An estimate that rests on a single row or group gets infinite limits, and p = 1.
+- With `groups`, whole groups are drawn or, in the wild scheme, get one sign each. The SE for even
+  noise then allows an equal correlation within groups. The other SE judges each group as a whole.
+- With `time`, the *sieve* scheme keeps every row. It learns how each residual depends on those
+  before it, and simulates new noise like that. Both SEs then allow for noise that is correlated.
+- With groups, a series or the wild scheme, the resamples vary too little if a few rows carry most
+  of the weight. So the second answer has a *floor*: a t interval with a robust SE, whose degrees
+  of freedom count only the rows or groups that carry the weight (Bell and McCaffrey 2002).
+- An estimate cannot be *judged* if leaving out one row or group would make it impossible to work
+  out. A level with one row is an example. Such an estimate gets infinite limits, and p = 1.
 
 References
 ----------
@@ -57,7 +61,7 @@ from course_utils.stats.results.draws import Draws
 from course_utils.stats.results.fitted import require_fixed_model
 from course_utils.stats.results.model import Model
 from course_utils.stats.schemes import choose_scheme
-from course_utils.stats.standard_errors import for_even_noise, for_uneven_noise, one_by_one
+from course_utils.stats.standard_errors import for_even_noise, one_by_one, robust
 
 
 @spelling_checked
@@ -81,11 +85,11 @@ def bootstrap(
         A result of `ols` or of `fit_model`.
     scheme : {"pairs", "wild", "residual", "block", "sieve"}, optional
         What is drawn. By default, a scheme that is valid for the design is chosen, and the result
-        names it. "block" gives way to "sieve" if drawn blocks often cannot be fitted.
+        names it. If drawn blocks cannot be fitted, "sieve" is used in place of "block".
     method : {"cautious", "studentized", "percentile", "basic", "bca"}, optional
         How the draws become intervals. The default is "cautious". The residual scheme assumes even
         noise, so its default is "studentized". A model from `fit_model` has no standard errors, so
-        its default is "percentile".
+        its default is "percentile". The file `intervals` explains each method.
     n_resamples : int, default 9999
         The number B of resamples.
     groups : str or array-like, optional
@@ -143,7 +147,8 @@ class Resamples:
     """The B resamples of a least-squares fit, and what they say about its estimates.
 
     An estimate can be a coefficient, a prediction or a difference. Each is a weighted sum of the
-    responses, and the engine knows it by its *contrast*, a short vector that gives those weights.
+    responses. Its *contrast* stands for those weights: it has one number for each coefficient,
+    and `course_engine` turns it into one weight for each row.
     """
 
     scheme: Scheme
@@ -162,7 +167,8 @@ class Resamples:
             even = one_by_one(for_even_noise, sample, contrasts)
             bootstrap_t = BootstrapT(se, self._capped(t))
             if self._needs_floor:
-                floor = one_by_one(for_uneven_noise, sample, contrasts * judged[:, None])
+                judged_contrasts = np.where(judged[:, None], contrasts, 0)
+                floor = one_by_one(robust, sample, judged_contrasts)
         elif method == "studentized":
             bootstrap_t = BootstrapT(se, t)
             if self.scheme.name == "wild":  # Here the floor is simpler: q is at least Student's t.
@@ -175,31 +181,37 @@ class Resamples:
     def uneven_p_value(self, contrasts: Array) -> float:
         """The p-value for uneven noise, of the claim that several estimates are all zero.
 
-        The statistic is t = √(Σb²/ΣSE²), which for one estimate is the usual |b|/SE. The contrasts
-        must be orthonormal, and t is then the same for every way of coding a category.
+        The statistic is t = √(Σb²/ΣSE²), which for one estimate is the usual |b|/SE. These b are
+        not the table's coefficients, but uncorrelated mixtures of them that have equal precision
+        under even noise. So t is the same for every way of coding a category.
         """
         sample = self.scheme.sample
         if not self.scheme.can_judge(contrasts).all():
             contrasts = sample.judgeable_part(contrasts)
         if not len(contrasts):
             return 1.0
-        each = refit(self.scheme, self.plan, contrasts, np.ones(len(contrasts), dtype=bool))
-        b, shifts, se, resampled_se = (
-            np.linalg.norm(values, axis=-1, keepdims=True)
-            for values in (contrasts @ sample.coordinates, *each)
-        )
+        every = np.ones(len(contrasts), dtype=bool)
+        shifts, se, resampled_se = map(_combined, refit(self.scheme, self.plan, contrasts, every))
+        b = _combined(sample.estimates(contrasts))
         p = BootstrapT(se, self._capped(ratio(shifts, resampled_se))).p_value(b).item()
         if self._needs_floor:
-            return max(p, for_uneven_noise(sample, contrasts).p_value(b.item()))
+            return max(p, robust(sample, contrasts).p_value(b.item()))
         return p
 
     @property
     def _needs_floor(self) -> bool:
-        return self.scheme.name == "wild" or self.scheme.sample.groups is not None
+        sample = self.scheme.sample
+        return self.scheme.name == "wild" or sample.groups is not None or sample.is_series
 
     def _capped(self, t: Array) -> Array:
-        """Limit the wild scheme's t* to Student's t with one degree of freedom, the widest t.
+        """Keep the wild scheme's q from passing Student's t with one degree of freedom.
 
-        Two or three residuals have so few patterns of signs that SE* is often nearly zero.
+        At 95% that is 12.7. Two or three residuals have so few patterns of signs that SE* is often
+        nearly zero, and without this cap t* could be far larger.
         """
         return capped_at_t1(t) if self.scheme.name == "wild" else t
+
+
+def _combined(values: Array) -> Array:
+    """√Σv² over the estimates, which turns several of them into one."""
+    return np.linalg.norm(values, axis=-1, keepdims=True)

@@ -7,19 +7,23 @@ To test whether x adds anything to the other terms (Freedman and Lane 1983):
 3. Fit the full model to the new y, and work out the t statistic of x (F, for several columns).
 4. Repeat this B times. If m shuffles are at least as extreme as the data, p = (m + 1)/(B + 1).
 
-Shuffling moves residuals from row to row, so that p-value assumes even noise. The default test
-therefore works out a second p-value, which allows uneven noise. It does not shuffle: it is the
-share of bootstrap resamples whose t* = |b* − b|/SE* is as large as |b|/SE in the data, with robust
-standard errors, exactly as in `bootstrap`. For several columns, √(Σb²/ΣSE²) takes the place of
-|b|/SE, and a level with a single row is left out. The test reports the larger of the two p-values.
+Shuffling moves residuals from row to row, so that p-value assumes *even* noise: noise whose typical
+size is the same in every row. The default test therefore reports the larger of two p-values. The
+second does not shuffle. It is exactly the p-value for uneven noise that `bootstrap` describes, with
+the same choice of scheme and the same floor. In a one-sided test, it is halved if the estimate has
+the expected sign, and is 1 − p/2 if it has not.
 
-With `groups`, the second p-value resamples whole groups, and step 2 depends on what is tested:
+With `groups`, step 2 depends on what is tested:
 
 - If it varies within groups, each group's means are removed, and residuals are shuffled within
-  their own group. This tests the effect *within* groups.
+  their own group. This tests the effect *within* groups. The bootstrap then gives each group one
+  random sign or, with fewer than five groups, each row.
 - If it is the same for all rows of a group, as with a treatment given to whole schools, each group
-  becomes one row of means, and those rows are shuffled.
-- If it has parts of both kinds, the residuals of each group get one random sign.
+  becomes one row of means, and those rows are shuffled. The bootstrap uses the original groups.
+- If terms of both kinds are tested together, the residuals of each group get one random sign.
+
+A model from `fit_model`, or a statistic of your own, has a simpler test with one p-value: shuffle y
+itself, refit, and count. That tests all the predictors together, so it refuses a `term`.
 
 References
 ----------
@@ -81,16 +85,18 @@ def permutation_test(
         contain it. By default, all predictors are tested.
     statistic : {"cautious", "t", "robust", "slope", "r2"} or callable, optional
         The default, "cautious", gives the larger of the p-values for even and for uneven noise.
-        The others only shuffle: "t" is the classical t or F, and "robust" is Σx̃e/√Σx̃²e². A function
-        of a fit needs a one-sided `alternative`. A model from `fit_model` takes "r2" or a function.
-        Its default is R², on held-out rows if the model can fit even shuffled data closely.
+        The others only shuffle. "t" is the classical t or F, "slope" is the coefficient, and
+        "robust" is Σx̃e/√(Σx̃²e²), where x̃ and e are the residuals of x and y on the other terms. A
+        function of a fit needs a one-sided `alternative`. For a model from `fit_model` the default
+        is R², from ten-fold cross-validation if the model explains over half of a shuffled y.
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
-        Which values of the statistic count as extreme.
+        Which values of the statistic count as extreme. For R² and F, only large values count, and
+        "less" is refused.
     n_resamples : int, default 9999
         The number B of shuffles. If there are no more orderings than this, all of them are used.
     groups : str or array-like, optional
         A column's name, or one label for each row. Rows of one group may depend on each other.
-        Fewer than five groups cannot show such dependence, so they only restrict the shuffles.
+        Fewer than five groups cannot show such dependence, so a test within them assumes none.
     rng : int or numpy.random.Generator, optional
         The seed of the random draws. One seed always gives one result.
     n_jobs : int, optional
@@ -104,7 +110,8 @@ def permutation_test(
     Examples
     --------
     >>> from course_utils import ols
-    >>> test = permutation_test(ols([1, 2, 3, 4, 5, 20], [2, 1, 4, 3, 5, 12]), statistic="t")
+    >>> x, y = [1, 2, 3, 4, 5, 20], [2, 1, 4, 3, 5, 12]
+    >>> test = permutation_test(ols(x, y), statistic="t")
     >>> test.exact, round(test.pvalue * 720)
     (True, 8)
     """
@@ -139,9 +146,9 @@ def permutation_test(
 
         # The second p-value allows uneven noise, and comes from the bootstrap.
         if plan.groups and scope == WITHIN:
-            sample = test.within_groups(plan.groups, clustered=plan.groups.count >= MIN_UNITS)
-            contrasts = np.eye(len(question.columns), len(sample.coordinates))
-            plan = replace(plan, scheme="wild")  # Drawn groups would lose each other's terms.
+            # This is the model with a term for each group. No resample may miss a group.
+            sample, contrasts = test.within_groups(plan.groups, plan.groups.count >= MIN_UNITS)
+            plan = replace(plan, scheme="wild")
         else:
             sample = Sample.of(fit.factors, plan.groups)
             contrasts = freedman_lane.contrasts_to_test(fit.factors, question.columns)
@@ -169,16 +176,20 @@ def _what_to_shuffle(
     factors: Factors, tested: list[int], statistic: str, plan: Plan
 ) -> tuple[FreedmanLane, Rearrangements, str]:
     """The statistic, the way to rearrange its residuals, and words for the result's title."""
-    groups, width = plan.groups or Units.together(len(factors.design.y)), len(tested) ** 2
+    groups = plan.groups or Units.together(len(factors.design.y))
     test = FreedmanLane(factors, tested, groups, statistic)
-    if test.is_possible:  # What is tested varies within the groups, or there are no groups.
-        return test, Shuffles(groups, plan, width), WITHIN if plan.groups else ""
+    if test.varies_within:  # Without groups, all the rows count as one group.
+        return test, Shuffles(groups, plan, len(tested)), WITHIN if plan.groups else ""
     if freedman_lane.is_between(factors, tested, groups):
         means, positions = freedman_lane.fit_of_means(factors, tested, groups)
         one_group = Units.together(groups.count)
         test = FreedmanLane(means, positions, one_group, statistic)
-        return test, Shuffles(one_group, plan, width), BETWEEN
-    return FreedmanLane(factors, tested, None, statistic), SignFlips(groups, plan, width), MIXED
+        return test, Shuffles(one_group, plan, len(tested)), BETWEEN
+    return (
+        FreedmanLane(factors, tested, None, statistic),
+        SignFlips(groups, plan, len(tested)),
+        MIXED,
+    )
 
 
 def _by_refitting(
@@ -190,6 +201,7 @@ def _by_refitting(
     observed = _refitted(fit, fit.design.y, measure)
     jobs = ((fit, y, measure) for y in shuffles.one_by_one(fit.design.y))
     null = np.array(refits(_refitted, jobs, shuffles.total, plan.n_jobs))
+    # Values that differ only by rounding errors count as ties.
     every = np.append(null, observed)
     tolerance = SCORE_TOLERANCE * np.ptp(every) + 3 * ROUNDING * np.abs(every).max()
     return PermutationTest(

@@ -52,25 +52,25 @@ class Covariance(NamedTuple):
 
 
 def for_even_noise(sample: Sample, contrasts: Array) -> Covariance:
-    """Every row has the same variance σ². For independent rows this is the classical σ²Σw²."""
+    """Every row has the same variance σ². For independent rows this is the classical σ²Σw².
+
+    In groups, a part τ² of that variance is shared by the whole group (Moulton). The variance is
+    then (σ² − τ²)Σw² + τ²ΣW², where W is the sum of a group's weights.
+
+    In a series, rows that are l steps apart have the correlation λρˡ: a share λ of the noise is a
+    slow drift. The data say little about λ and ρ, and that lowers the degrees of freedom.
+    """
     variance, matrix, df = sample.variance, contrasts @ contrasts.T, float(sample.df)
-    if sample.groups:  # The rows of a group share one part of their noise (Moulton).
+    if sample.groups:
         own, shared = variance_components(sample, sample.groups)
         totals = sample.groups.sums(sample.Q @ contrasts.T)
         return Covariance(own * matrix + shared * totals.T @ totals, df)
-    if sample.is_series:
-        # Rows that are l steps apart have the correlation ρ to the power l.
-        # The residuals' own correlation is too low by about (2 + 4ρ)/n, which is added back. The
-        # estimate is uncertain too, the more so as ρ nears 1, and that costs degrees of freedom.
-        weights, rho = contrasts @ sample.Q.T, float(series.correlation(sample.residuals))
-        rho = min(rho + (2 + 4 * rho) / len(sample.Q), series.MAX_CORRELATION)
-        df = max(df * (1 - rho) / (3 + rho), 1)
-        with_earlier = weights @ series.rebuild(weights, np.array([rho])).T
-        matrix = with_earlier + with_earlier.T - matrix
+    if sample.is_series and variance > 0:
+        return Covariance(*sample.drift_models.covariance(contrasts))
     return Covariance(variance * matrix, df)
 
 
-def for_uneven_noise(sample: Sample, contrasts: Array) -> Covariance:
+def robust(sample: Sample, contrasts: Array) -> Covariance:
     """Each row or group has its own variance, which only its own residuals can show.
 
     The formula is Σ(w·e)²/(1 − h), known as HC2, or as CR2 for groups. If few rows or groups
@@ -78,12 +78,16 @@ def for_uneven_noise(sample: Sample, contrasts: Array) -> Covariance:
     small. Their test still rejects too often if the heaviest rows are also the noisiest. So each
     term is also divided by 1 − s, where s is that row's or group's share of Σw². This is the
     extra caution of HC3, kept to the rows that matter for this estimate.
+
+    In a series, the formula is applied to what is new at each step, since that is independent.
     """
-    weights = sample.Q @ contrasts.T
+    weights, residuals = sample.Q @ contrasts.T, sample.residuals
+    if sample.is_series:
+        weights, residuals = series.prewhitened(weights, residuals)
     adjusted = sample.inflate(weights, 0.5)
     shares = sample.unit_sums(np.vecdot(weights, weights))
     rest = np.maximum(1 - shares / (shares.sum() or 1), LEVERAGE_TOLERANCE)
-    scores = sample.unit_sums(adjusted * sample.residuals[:, None]) / np.sqrt(rest)[:, None]
+    scores = sample.unit_sums(adjusted * residuals[:, None]) / np.sqrt(rest)[:, None]
     return Covariance(scores.T @ scores, degrees_of_freedom(sample, weights, adjusted))
 
 

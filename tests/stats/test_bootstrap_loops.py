@@ -8,7 +8,7 @@ from scipy import linalg, stats
 
 import course_utils as cu
 from course_engine import randomness
-from course_engine.resampling import stacks
+from course_engine.resampling import drift, stacks
 
 B = 59  # They make one batch, whose generator the loops can make again.
 SEED = 5
@@ -187,7 +187,35 @@ def bell_mccaffrey(X, y, groups, weights):
     return np.transpose(scores) @ scores, eigenvalues.sum() ** 2 / np.sum(eigenvalues**2)
 
 
-def even_noise(X, y, name):
+def drifting_noise(X, e, weights):
+    """Each model's noise as a full matrix, and their average for the estimates weightsᵀy."""
+    frequencies, df = np.pi * ROWS / 60, 60 - X.shape[1]
+    cosines = np.cos(np.outer(frequencies, ROWS + 0.5))
+    cosines /= np.linalg.norm(cosines, axis=1, keepdims=True)
+    evidence, noises, chances = np.diag(cosines @ leftover_matrix(X) @ cosines.T), [], []
+    for (rho, share), prior in zip(drift.MODELS, drift.PRIOR, strict=True):
+        shape = share * (1 - rho**2) / abs(1 - rho * np.exp(1j * frequencies)) ** 2 + 1 - share
+        variance = np.sum((cosines @ e) ** 2 / shape) / df
+        noises.append(variance * cosines.T * shape @ cosines)
+        chances.append(prior * np.prod((variance * shape) ** (-evidence / 2)))
+    precisions = 1 / np.array([np.trace(weights.T @ noise @ weights) for noise in noises])
+    mean, square = (np.average(precisions**power, weights=chances) for power in (1, 2))
+    df = 2 * mean**2 / (square * (1 + 2 / df) - mean**2)
+    return np.average(noises, axis=0, weights=chances * precisions), df
+
+
+def of_innovations(X, y, weights):
+    """The small-sample variance and df for a series, with the matrix that removes AR(1) noise."""
+    e, M = fitted(X, y)[1], leftover_matrix(X)
+    rho = e[1:] @ e[:-1] / (e @ e)
+    whitening = np.eye(60) - (rho + (2 + 4 * rho) / 60) * np.eye(60, k=-1)
+    g = np.linalg.solve(whitening.T, weights)
+    adjusted = g / np.sqrt(np.diag(M))
+    variance = np.sum((adjusted * (whitening @ e)) ** 2 / (1 - g**2 / (g @ g)))
+    return variance, (g @ g) ** 2 / np.sum((M * np.outer(adjusted, adjusted)) ** 2)
+
+
+def even_noise(X, y, name, weights):
     """The covariance matrix of the noise, and its df."""
     e, df = fitted(X, y)[1], 60 - X.shape[1]
     if "groups" in name:
@@ -198,9 +226,7 @@ def even_noise(X, y, name):
         assert shared > 0
         return own * np.eye(60) + shared * together, df
     if name in ("block", "sieve"):
-        rho = e[1:] @ e[:-1] / (e @ e)
-        rho += (2 + 4 * rho) / 60
-        return linalg.toeplitz(rho**ROWS) * (e @ e) / df, df * (1 - rho) / (3 + rho)
+        return drifting_noise(X, e, weights)
     return np.eye(60) * (e @ e) / df, df
 
 
@@ -209,13 +235,19 @@ def test_the_cautious_answers(fit, name):
     fit = fit.refit(fit.design.y + 2 * (SITES % 3))
     X, y, options = sm.add_constant(fit.design.X), fit.design.y, SCHEMES[name][0]
     b, se, draws, errors = by_loop(X, y, name)
-    weights, (noise, df) = np.linalg.pinv(X), even_noise(X, y, name)
-    even = stats.t.ppf(0.975, df) * np.sqrt(np.diag(weights @ noise @ weights.T))
+    weights, even = np.linalg.pinv(X), np.empty(3)
+    for j in range(3):
+        noise, df = even_noise(X, y, name, weights[[j]].T)
+        even[j] = stats.t.ppf(0.975, df) * np.sqrt(weights[j] @ noise @ weights[j])
     uneven = np.sort(np.abs(draws - b) / errors, axis=0)[56] * se
     if "wild" in name or "groups" in name:
         for j in range(3):
             V, df = bell_mccaffrey(X, y, SITES if "groups" in name else ROWS, weights[[j]].T)
             uneven[j] = max(uneven[j], stats.t.ppf(0.975, df) * np.sqrt(V.item()))
+    if name in ("block", "sieve"):
+        for j in range(3):
+            V, df = of_innovations(X, y, weights[j])
+            uneven[j] = max(uneven[j], stats.t.ppf(0.975, df) * np.sqrt(V))
     boot = cu.bootstrap(fit, method="cautious", n_resamples=B, rng=SEED, **options)
     assert_allclose(boot.answers().T, [b - even, b + even, b - uneven, b + uneven], rtol=1e-7)
     assert_allclose(boot.interval()["high"], b + np.maximum(even, uneven), rtol=1e-7)
@@ -229,7 +261,7 @@ def test_a_joint_test(fit, name):
     b, se, draws, errors = (each[..., 1:] for each in by_loop(X, y, name))
     t = np.linalg.norm(draws - b, axis=1) / np.linalg.norm(errors, axis=1)
     each = [(np.sum(t >= np.linalg.norm(b) / np.linalg.norm(se)) + 1) / (B + 1)]
-    noise, df = even_noise(X, y, name)
+    noise, df = even_noise(X, y, name, tested)
     formulas = [(tested.T @ noise @ tested, df)]
     if name != "pairs":
         formulas.append(bell_mccaffrey(X, y, SITES if "groups" in name else ROWS, tested))

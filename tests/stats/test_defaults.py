@@ -261,6 +261,50 @@ def test_false_alarms_are_neither_too_many_nor_too_few(design):
     assert classical > 0.33 and 0.09 < min(ours) <= max(ours) < 0.27
 
 
+def slow_drift(rng):
+    return np.arange(200), series(rng, 0.9, 200) + 2.3 * rng.normal(size=200)
+
+
+def noisier_after_a_law(rng):
+    law = np.arange(60) >= 53
+    return law, rng.normal(size=60) * np.where(law, 3, 1)
+
+
+@pytest.mark.parametrize("design", [slow_drift, noisier_after_a_law])
+def test_a_series_whose_noise_is_not_a_plain_autoregression(design):
+    """At the 5% level, 400 studies have a Monte Carlo error of about 1.2 points."""
+    rng, rejected = np.random.default_rng(0), []
+    for _ in range(400):
+        fit = cu.ols(*design(rng))
+        boot = cu.bootstrap(fit, time=range(fit.n), n_resamples=39, rng=rng)
+        rejected.append([fit.p["x1"] <= 0.05, boot.p["x1"] <= 0.05])
+    classical, ours = np.mean(rejected, axis=0)
+    assert classical > 0.3 and 0.02 < ours < 0.1
+
+
+@pytest.mark.parametrize(("rho", "share"), [(0, 0), (0.6, 1), (0.9, 0.5), (-0.5, 1)])
+def test_a_long_series_gets_its_true_standard_error(rho, share):
+    """With the slowest drift, the estimated standard error varies by about 4% between samples."""
+    rng, n = np.random.default_rng(0), 20_000
+    drift = series(rng, rho, n) * np.sqrt(share * (1 - rho**2))
+    fit = cu.ols(np.arange(n) >= n / 2, drift + np.sqrt(1 - share) * rng.normal(size=n))
+    even = cu.bootstrap(fit, time=range(n), n_resamples=19, rng=0).answers().loc["x1"]
+    # The variance of a long mean is the sum of all the autocovariances, divided by its length.
+    true_se = np.sqrt(4 / n * (share * (1 + rho) / (1 - rho) + 1 - share))
+    assert even["even_high"] - fit.coef["x1"] == approx(1.96 * true_se, rel=0.15)
+
+
+def test_the_scheme_does_not_depend_on_the_seed():
+    """One resample in 1,500 misses a group of 7 rows in 80, so some seeds meet a failure."""
+    y, failures = np.random.default_rng(0).normal(size=80), 0
+    for first in range(0, 70, 10):
+        fit = cu.ols(np.roll(np.arange(80) < 7, first), y)
+        boots = [cu.bootstrap(fit, n_resamples=99, rng=seed) for seed in range(50)]
+        assert len({boot.scheme for boot in boots}) == 1
+        failures += sum(boot.failed for boot in boots)
+    assert failures > 0
+
+
 def test_pairs_that_differ_greatly_do_not_hide_their_common_effect():
     y = np.array([60, 62, 70, 71, 80, 83, 90, 92, 100, 101, 110, 113])
     boot = cu.bootstrap(cu.ols([0, 1] * 6, y), groups=np.arange(12) // 2, **QUICK)

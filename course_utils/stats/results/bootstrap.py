@@ -146,7 +146,7 @@ class Bootstrap(Report):
             raise ValueError("joint_p needs a fit from cu.ols. Use cu.permutation_test.")
         factors, resamples = self.fit.factors, cast("Resamples", self._resamples)
         contrasts = contrasts_to_test(factors, columns_to_test(self.fit.design, term)[1])
-        b = contrasts @ resamples.scheme.sample.coordinates
+        b = resamples.scheme.sample.estimates(contrasts)
         with one_blas_thread():
             even = for_even_noise(resamples.scheme.sample, contrasts)
             p_even = even.p_value(np.sqrt(factors.zero_if_rounding(np.sum(b**2))))
