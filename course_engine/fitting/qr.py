@@ -45,12 +45,7 @@ def require_rows(rows: int) -> None:
 def triangle(table: Array) -> Array:
     """The R of table = QR."""
     k = min(table.shape)
-    return lapack.dgeqrt(min(k, 8), table, overwrite_a=True)[0][:k] * _upper(k, table.shape[1])
-
-
-@lru_cache(64)
-def _upper(rows: int, columns: int) -> Array:
-    return np.triu(np.ones((rows, columns), dtype=bool))
+    return np.triu(lapack.dgeqrt(min(k, 8), table, overwrite_a=True)[0][:k])
 
 
 @lru_cache(64)
@@ -75,12 +70,10 @@ class Factors:
             )
         require_size(n, k)
         self.df = n - k
-        # Centring removes large offsets before they cost digits. The column of ones absorbs
-        # whatever is left, so the mean of a spread of rows is as good as the exact mean.
-        X, y = design.X[:: 1 + n // 1024], design.y[:: 1 + n // 1024]
+        # Centring removes large offsets before they cost digits.
         self.centre = np.zeros(k + 1)
         if design.intercept:
-            self.centre[1:k], self.centre[k] = X.sum(axis=0) / len(y), y.sum() / len(y)
+            self.centre[1:k], self.centre[k] = design.X.sum(axis=0) / n, design.y.sum() / n
         # Stacking the triangles of blocks of rows gives a small table with the same R.
         step = max(BATCH_ELEMENTS // (k + 1), 8 * k)
         blocks = [slice(i, i + step) for i in range(0, n, step)]

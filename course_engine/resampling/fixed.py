@@ -61,7 +61,7 @@ class Wild(Scheme):
 
         def in_resamples(batch: Batch) -> Array:
             residuals = batch.parts[0] - batch.shifts @ self.Q.T
-            return np.sqrt(np.square(residuals, out=residuals).dot(squared_weights))
+            return np.sqrt((residuals**2).dot(squared_weights))
 
         return np.sqrt(self.e**2 @ squared_weights), in_resamples
 

@@ -88,7 +88,7 @@ class FreedmanLane:
         scores, along_others = e.dot(self.X), e.dot(self.Z)
         if self.products is not None:
             n, e = e.shape[1], e - along_others @ self.Z.T
-            meats = self.products.gram(np.square(e, out=e)) * n
+            meats = self.products.gram(e**2) * n
             if scores.shape[1] == 1:
                 return scores[:, 0] * np.sqrt(n / (meats[:, 0, 0] + RIDGE))
             return np.sqrt(n * np.abs(np.vecdot(scores, times(invert(meats)[0], scores))))
