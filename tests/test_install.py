@@ -22,7 +22,11 @@ def installed(tmp_path_factory):
         archive.extractall(site)
     homes = dict.fromkeys(["HOME", "USERPROFILE", "JUPYTER_DATA_DIR"], str(home))
     environment = os.environ | homes | {"PYTHONPATH": str(site)}
-    preamble = f"import course_utils as cu; assert cu.__file__.startswith({str(site)!r})\n"
+    preamble = (
+        "import course_engine, course_tools, course_utils as cu\n"
+        "for package in course_engine, course_tools, cu:\n"
+        f"    assert package.__file__.startswith({str(site)!r})\n"
+    )
 
     def run(code, *arguments):
         command = [sys.executable, "-c", preamble + code, *arguments]

@@ -10,7 +10,7 @@ import pytest
 from course_tools.figure_test.baseline import differences
 from course_tools.figure_test.fingerprint import fingerprint
 
-CHANGES = run_path(str(Path(__file__).parents[2] / "benchmarks" / "figure_changes.py"))
+CHANGES = run_path(str(Path(__file__).parents[3] / "benchmarks" / "figure_changes.py"))
 HARMFUL, HARMLESS = (CHANGES["edited"](CHANGES[kind]) for kind in ("HARMFUL", "HARMLESS"))
 
 

@@ -12,7 +12,7 @@ import pytest
 from course_tools import lessons, refresh
 from course_tools.figure_test import baseline
 
-DOCS = Path(__file__).parents[2] / "docs" / "analysts" / "figures.md"
+DOCS = Path(__file__).parents[3] / "docs" / "analysts" / "figures.md"
 # Release 0.1.0 stored this notebook. Its suffix keeps pytest and `course refresh` away from it.
 FIRST_RELEASE = Path(__file__).with_name("first_release.json")
 SETUP = """
