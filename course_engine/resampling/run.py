@@ -3,45 +3,62 @@
 The resamples are not stored. They are drawn again from the seed whenever they are needed.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from course_engine import batches, randomness
 from course_engine.inputs.validation import Array
 from course_engine.resampling.plan import Plan
-from course_engine.resampling.scheme import Scheme, UnfittableError
+from course_engine.resampling.scheme import Batch, Scheme, UnfittableError
 from course_engine.tolerances import NEGLIGIBLE_SHARE
 
 
-def refit(scheme: Scheme, plan: Plan, contrasts: Array, wanted: Array) -> tuple[Array, ...]:
-    """Every shift b* − b, the SE of each estimate, and every SE*, with a row for each resample.
+def shifts_of(scheme: Scheme, plan: Plan, contrasts: Array) -> Array:
+    """Every shift b* − b, with a row for each resample and a column for each estimate."""
+    return _collect(scheme, plan, lambda batch: batch.shifts @ contrasts.T)
 
-    Standard errors are worked out only where `wanted` is true. Elsewhere SE is zero and SE* is
-    infinite, so that those estimates add nothing to a margin or to a largest t*.
+
+def studentized(scheme: Scheme, plan: Plan, contrasts: Array) -> tuple[Array, Array, Array]:
+    """Every shift b* − b, the SE of each estimate, and every SE*.
+
+    For an estimate that the scheme cannot judge, SE is zero and SE* is infinite. It then adds
+    nothing to a margin, or to the largest t* of a resample.
     """
-    wanted_se, errors_of = scheme.standard_errors(contrasts[wanted])
+    judged, count = scheme.can_judge(contrasts), len(contrasts)
+    judged_se, errors_of = scheme.standard_errors(contrasts[judged])
 
-    def work(job: tuple[int, int]) -> tuple[Array, Array]:
-        number, size = job
-        batch = scheme.draw(randomness.generator(plan.seed, number), size)
-        errors = np.full((len(batch.shifts), len(contrasts)), np.inf)
-        if wanted.any():
-            errors[:, wanted] = errors_of(batch)
-        return batch.shifts @ contrasts.T, errors
+    def shifts_and_errors(batch: Batch) -> Array:
+        both = np.full((len(batch.shifts), 2, count), np.inf)
+        both[:, 0] = batch.shifts @ contrasts.T
+        if judged.any():
+            both[:, 1, judged] = errors_of(batch)
+        return both
 
-    parts = batches.on_threads(work, batches.split(plan.total, scheme.width), plan.n_jobs)
-    shifts, errors = (np.concatenate(part) for part in zip(*parts, strict=True))
-    # Any scheme that we chose ourselves has passed a trial, so its failures are rare.
-    if plan.scheme == "pairs" and (failed := 1 - len(shifts) / plan.total) > batches.MAX_FAILURES:
-        raise UnfittableError(f"{failed:.1%} of the resamples cannot be fitted.")
-
+    both = _collect(scheme, plan, shifts_and_errors)
+    shifts, errors, se = both[:, 0].copy(), both[:, 1], np.zeros(count)
+    se[judged] = judged_se
     # If a resample shows no noise, its t* must not be a ratio of two rounding errors.
     zero = NEGLIGIBLE_SHARE * np.sqrt(scheme.sample.variance) * np.hypot.reduce(contrasts, axis=1)
     noiseless = errors <= zero
     errors[noiseless] = 0
     shifts[noiseless & (np.abs(shifts) <= zero)] = 0
-    se = np.zeros(len(contrasts))
-    se[wanted] = wanted_se
     return shifts, se, errors
+
+
+def _collect(scheme: Scheme, plan: Plan, measure: Callable[[Batch], Array]) -> Array:
+    """Draw every batch, and stack what `measure` makes of the resamples that can be fitted."""
+
+    def work(job: tuple[int, int]) -> Array:
+        number, size = job
+        return measure(scheme.draw(randomness.generator(plan.seed, number), size))
+
+    jobs = batches.split(plan.total, scheme.width)
+    rows = np.concatenate(batches.on_threads(work, jobs, plan.n_jobs))
+    # Any scheme that we chose ourselves has passed a trial, so its failures are rare.
+    if plan.scheme == "pairs" and (failed := 1 - len(rows) / plan.total) > batches.MAX_FAILURES:
+        raise UnfittableError(f"{failed:.1%} of the resamples cannot be fitted.")
+    return rows
 
 
 def capped_at_t1(t: Array) -> Array:

@@ -47,11 +47,6 @@ class Sample:
         """The noise variance, RSS divided by its degrees of freedom."""
         return float(self.residuals @ self.residuals) / self.df
 
-    @property
-    def unit_count(self) -> int:
-        """The number of units."""
-        return self.groups.count if self.groups else len(self.Q)
-
     def estimates(self, contrasts: Array) -> Array:
         """The estimates for these contrasts. With an intercept, they hold for the centred y."""
         return contrasts @ self.coordinates

@@ -49,8 +49,8 @@ import numpy as np
 from course_engine.blas import one_blas_thread
 from course_engine.inputs.validation import Array
 from course_engine.names import choose, spelling_checked
+from course_engine.resampling import run
 from course_engine.resampling.plan import Plan, advice_if_unfittable
-from course_engine.resampling.run import capped_at_t1, refit
 from course_engine.resampling.sample import Sample
 from course_engine.resampling.scheme import Scheme
 from course_utils.stats import any_model
@@ -157,26 +157,23 @@ class Resamples:
     def draws(self, method: str, b: Array, contrasts: Array) -> Draws:
         """Resample the estimates b, and prepare what `method` needs for the interval of each."""
         sample, judged = self.scheme.sample, self.scheme.can_judge(contrasts)
-        needs_se = judged & (method in ("cautious", "studentized"))
-        # Steps 1 to 3. Each row of `shifts` holds the b* − b of one resample.
-        shifts, se, resampled_se = refit(self.scheme, self.plan, contrasts, needs_se)
-        t = ratio(shifts, resampled_se)
+        jackknife = partial(self.scheme.jackknife_of, contrasts)
+        if method not in ("cautious", "studentized"):  # The other methods need only the b*.
+            return Draws(b, run.shifts_of(self.scheme, self.plan, contrasts), jackknife, judged)
 
-        even = bootstrap_t = floor = None
+        # Steps 1 to 3. Each row of `shifts` holds the b* − b of one resample.
+        shifts, se, resampled_se = run.studentized(self.scheme, self.plan, contrasts)
+        t = ratio(shifts, resampled_se)
+        even = floor = None
         if method == "cautious":
-            even = one_by_one(for_even_noise, sample, contrasts)
-            bootstrap_t = BootstrapT(se, self._capped(t))
+            even, t = one_by_one(for_even_noise, sample, contrasts), self._capped(t)
             if self._needs_floor:
                 judged_contrasts = np.where(judged[:, None], contrasts, 0)
                 floor = one_by_one(robust, sample, judged_contrasts)
-        elif method == "studentized":
-            bootstrap_t = BootstrapT(se, t)
-            if self.scheme.name == "wild":  # Here the floor is simpler: q is at least Student's t.
-                floor = StudentT(
-                    se, np.array(sample.unit_count - 1 if sample.groups else sample.df)
-                )
-        jackknife = partial(self.scheme.jackknife_of, contrasts)
-        return Draws(b, shifts, jackknife, judged, even, bootstrap_t, floor)
+        elif self.scheme.name == "wild":  # Here the floor is simpler: q is at least Student's t.
+            df = sample.groups.count - 1 if sample.groups else sample.df
+            floor = StudentT(se, np.array(df))
+        return Draws(b, shifts, jackknife, judged, even, BootstrapT(se, t), floor)
 
     def uneven_p_value(self, contrasts: Array) -> float:
         """The p-value for uneven noise, of the claim that several estimates are all zero.
@@ -190,8 +187,8 @@ class Resamples:
             contrasts = sample.judgeable_part(contrasts)
         if not len(contrasts):
             return 1.0
-        every = np.ones(len(contrasts), dtype=bool)
-        shifts, se, resampled_se = map(_combined, refit(self.scheme, self.plan, contrasts, every))
+        of_each_estimate = run.studentized(self.scheme, self.plan, contrasts)
+        shifts, se, resampled_se = map(_combined, of_each_estimate)
         b = _combined(sample.estimates(contrasts))
         p = BootstrapT(se, self._capped(ratio(shifts, resampled_se))).p_value(b).item()
         if self._needs_floor:
@@ -209,7 +206,7 @@ class Resamples:
         At 95% that is 12.7. Two or three residuals have so few patterns of signs that SE* is often
         nearly zero, and without this cap t* could be far larger.
         """
-        return capped_at_t1(t) if self.scheme.name == "wild" else t
+        return run.capped_at_t1(t) if self.scheme.name == "wild" else t
 
 
 def _combined(values: Array) -> Array:

@@ -185,11 +185,8 @@ def _what_to_shuffle(
         one_group = Units.together(groups.count)
         test = FreedmanLane(means, positions, one_group, statistic)
         return test, Shuffles(one_group, plan, len(tested)), BETWEEN
-    return (
-        FreedmanLane(factors, tested, None, statistic),
-        SignFlips(groups, plan, len(tested)),
-        MIXED,
-    )
+    test = FreedmanLane(factors, tested, None, statistic)
+    return test, SignFlips(groups, plan, len(tested)), MIXED
 
 
 def _by_refitting(
