@@ -23,15 +23,18 @@ The design changes some of these parts. `standard_errors` gives each formula.
 - A resample that misses a rare level cannot be fitted. If that happens in any of 500 trial
   resamples, the *wild* scheme replaces step 1: it keeps every row, and gives the residuals random
   signs. It is also used with under 4 rows for each coefficient, or with over 40 coefficients.
+  Its q is at most 12.7, which is Student's t with one degree of freedom.
 - With `groups`, whole groups are drawn or, in the wild scheme, get one sign each. The SE for even
   noise then allows an equal correlation within groups. The other SE judges each group as a whole.
 - With `time`, the *sieve* scheme keeps every row. It learns how each residual depends on those
   before it, and simulates new noise like that. Both SEs then allow for noise that is correlated.
-- With groups, a series or the wild scheme, the resamples vary too little if a few rows carry most
-  of the weight. So the second answer has a *floor*: a t interval with a robust SE, whose degrees
-  of freedom count only the rows or groups that carry the weight (Bell and McCaffrey 2002).
+- With groups, a series or the wild scheme, the second answer always has a *floor*, because those
+  resamples vary too little when a few rows decide the estimate. The floor is a t interval with an
+  SE much like HC3. Its degrees of freedom count only the rows or groups that matter for the
+  estimate (Bell and McCaffrey 2002).
 - An estimate cannot be *judged* if leaving out one row or group would make it impossible to work
-  out. A level with one row is an example. Such an estimate gets infinite limits, and p = 1.
+  out. A level with one row is an example. Such an estimate gets infinite limits, and p = 1. A test
+  of a whole category leaves that level out, and uses the others.
 
 References
 ----------
@@ -108,7 +111,8 @@ def bootstrap(
     Returns
     -------
     Bootstrap
-        Print it, or use its `interval()`, `p`, `draws` and `band(new)`.
+        Print it, or use its `interval()`, `p`, `draws` and `band(new)`. With every method, `p` is
+        the smallest α at which the 1 − α interval leaves out zero.
 
     Examples
     --------

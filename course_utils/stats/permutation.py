@@ -9,21 +9,22 @@ To test whether x adds anything to the other terms (Freedman and Lane 1983):
 
 Shuffling moves residuals from row to row, so that p-value assumes *even* noise: noise whose typical
 size is the same in every row. The default test therefore reports the larger of two p-values. The
-second does not shuffle. It is exactly the p-value for uneven noise that `bootstrap` describes, with
-the same choice of scheme and the same floor. In a one-sided test, it is halved if the estimate has
-the expected sign, and is 1 − p/2 if it has not.
+second does not shuffle. It is the p-value for uneven noise that `bootstrap` describes, floor
+included. In a one-sided test, it is halved if the estimate has the sign that `alternative` names,
+and is 1 − p/2 if it has not. If the estimate cannot be judged, it stays 1.
 
 With `groups`, step 2 depends on what is tested:
 
 - If it varies within groups, each group's means are removed, and residuals are shuffled within
-  their own group. This tests the effect *within* groups. The bootstrap then gives each group one
-  random sign or, with fewer than five groups, each row.
+  their own group. This tests the effect *within* groups. The bootstrap then uses the wild scheme:
+  each group gets one random sign or, with fewer than five groups, each row does.
 - If it is the same for all rows of a group, as with a treatment given to whole schools, each group
   becomes one row of means, and those rows are shuffled. The bootstrap uses the original groups.
 - If terms of both kinds are tested together, the residuals of each group get one random sign.
 
 A model from `fit_model`, or a statistic of your own, has a simpler test with one p-value: shuffle y
-itself, refit, and count. That tests all the predictors together, so it refuses a `term`.
+itself, refit, and count. That tests all the predictors together, so it refuses a `term`. With
+`groups`, y is shuffled within them, and a model with no predictor that varies there is refused.
 
 References
 ----------
@@ -88,7 +89,7 @@ def permutation_test(
         The others only shuffle. "t" is the classical t or F, "slope" is the coefficient, and
         "robust" is Σx̃e/√(Σx̃²e²), where x̃ and e are the residuals of x and y on the other terms. A
         function of a fit needs a one-sided `alternative`. For a model from `fit_model` the default
-        is R², from ten-fold cross-validation if the model explains over half of a shuffled y.
+        is R². A model that overfits, with R² over 0.5 on a shuffled y, gets a cross-validated R².
     alternative : {"two-sided", "greater", "less"}, default "two-sided"
         Which values of the statistic count as extreme. For R² and F, only large values count, and
         "less" is refused.

@@ -6,9 +6,9 @@ from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch
 
+from course_engine.writing.pictures import render
 from course_tools.figure_test.baseline import differences
 from course_tools.figure_test.fingerprint import fingerprint
-from course_utils.figures import render
 from course_utils.style import styled
 
 X = np.arange(5.0)
