@@ -30,7 +30,7 @@ def _drawable(sample: Sample) -> Sample:
 def _fitted(grams: Array, scores: Array, *parts: Array) -> Batch:
     """Solve each resample's normal equations, and leave out those that have no solution."""
     bread, singular = invert(grams)
-    kept = ~singular
+    kept = ~singular if singular.any() else slice(None)  # A slice makes no copy of the parts.
     return Batch(times(bread, scores)[kept], tuple(part[kept] for part in (bread, *parts)))
 
 
