@@ -31,18 +31,21 @@ class _Notebook:
 _NOTEBOOK = pytest.StashKey[_Notebook | None]()
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item: Any) -> None:
-    """Set the environment before nbval starts the notebook's kernel."""
-    if type(item).__name__ == "IPyNbCell" and _NOTEBOOK not in item.parent.stash:
-        notebook = item.parent.stash[_NOTEBOOK] = _read(item.parent.nb, item.path)
-        patch = pytest.MonkeyPatch()
-        item.config.add_cleanup(patch.undo)
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item: Any) -> Any:
+    """Set the environment while nbval starts the notebook's kernel, and for no other test."""
+    if type(item).__name__ != "IPyNbCell":
+        return (yield)
+    if _NOTEBOOK not in item.parent.stash:
+        item.parent.stash[_NOTEBOOK] = _read(item.parent.nb, item.path)
+    notebook = item.parent.stash[_NOTEBOOK]
+    old = notebook and notebook.first_release
+    with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TQDM_DISABLE", "1")  # Whether a progress bar shows depends on the machine.
         patch.setenv("COURSE_PROGRESS", "off")  # A learner's saved answers would change the tally.
-        old = notebook and notebook.first_release
         for variable, value in hook("as_in_first_release" if old else "fingerprinted").items():
             patch.setenv(variable, value)
+        return (yield)
 
 
 @pytest.hookimpl(wrapper=True)

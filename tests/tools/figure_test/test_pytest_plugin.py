@@ -1,5 +1,6 @@
 """The figure test from end to end: real nbval, outside the checkout, with no configuration."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -143,3 +144,13 @@ def test_notebooks_of_the_first_release(tmp_path, course):
     assert (tmp_path / "figure-failures" / "changed.slider.html").exists()
     assert "saved.figures.md is missing" in failures["saved", 1]
     assert re.search(r"(?s)warnings summary.*same.ipynb::Cell 3.*no test can check", report)
+
+
+def test_the_kernels_settings_do_not_reach_later_tests(tmp_path, write_notebook):
+    names = "{'COURSE_FIGURE_HOOK', 'COURSE_PROGRESS'}"
+    write_notebook(tmp_path / "a.ipynb", f"import os; assert {names} <= set(os.environ)")
+    later = f"import os\ndef test_later():\n    assert not {names} & set(os.environ)\n"
+    (tmp_path / "test_later.py").write_text(later, "utf-8")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env"]
+    clean = {name: value for name, value in os.environ.items() if not name.startswith("COURSE_")}
+    assert b"2 passed" in subprocess.check_output(command, cwd=tmp_path, env=clean)
