@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from course_engine.names import fold, unknown
+from course_engine.protocol import REPEATABLE
 from course_tools import quotes
 from course_utils.folders import course_folder
 
@@ -62,8 +63,6 @@ def run(
     from nbclient import NotebookClient
     from nbclient.exceptions import CellExecutionError, DeadKernelError
 
-    from course_utils.teaching import progress
-
     wrong_quotes: list[str] = []
 
     async def check_quotes(cell: "NotebookNode", cell_index: int) -> None:
@@ -84,10 +83,8 @@ def run(
     )
     # Another backend would open windows, or leave figures out of the outputs.
     inherited = {key: value for key, value in os.environ.items() if key != "MPLBACKEND"}
-    inherited["TQDM_DISABLE"] = "1"  # Whether a progress bar shows depends on the machine.
-    inherited[progress.SWITCH] = "off"
     try:
-        client.execute(cleanup_kc=True, env=inherited | (environment or {}))
+        client.execute(cleanup_kc=True, env=inherited | REPEATABLE | (environment or {}))
     except (CellExecutionError, DeadKernelError) as error:
         plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
         raise click.ClickException(f"{path} failed, and was left as it was.\n{plain}") from error

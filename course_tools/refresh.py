@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
+from course_engine.protocol import WIDGET_VIEW
 from course_tools import lessons, stubs, writing
 from course_tools.figure_test import baseline, hook
 from course_utils import folders
-
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 @click.command()
@@ -106,7 +105,7 @@ def _tidy_outputs(outputs: list[Any]) -> list[Any]:
     kept: list[Any] = []
     for output in outputs:
         if "data" in output:
-            output.data.pop(_WIDGET_VIEW, None)
+            output.data.pop(WIDGET_VIEW, None)
             if not output.data:
                 continue
         # Where the kernel splits printed text is a matter of timing.

@@ -113,16 +113,17 @@ class FreedmanLane:
         return evidence if q == 1 else evidence**2
 
 
-def is_between(factors: Factors, tested: list[int], groups: Units) -> bool:
-    """Whether every tested column has a single value within each group."""
-    constant = groups.constant_columns(factors.design.X)
-    return bool(np.isin(tested, np.flatnonzero(constant) + factors.design.intercept).all())
+def fit_of_means(
+    factors: Factors, tested: list[int], groups: Units
+) -> tuple[Factors, list[int]] | None:
+    """A fit with one row for each group, and the positions of the tested columns in it.
 
-
-def fit_of_means(factors: Factors, tested: list[int], groups: Units) -> tuple[Factors, list[int]]:
-    """A fit with one row for each group, and the positions of the tested columns in it."""
+    It is None if a tested column varies within the groups, because such a fit would lose it.
+    """
     X, first = factors.design.X, int(factors.design.intercept)
     constant = np.flatnonzero(groups.constant_columns(X))
+    if not np.isin(tested, constant + first).all():
+        return None
     if groups.count <= len(constant) + 1:
         raise ValueError(
             f"{groups.count} groups are too few to test this, because the model already spends "

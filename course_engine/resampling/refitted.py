@@ -22,11 +22,17 @@ JACKKNIFE_REFITS = 1_000
 class Refits:
     """The resamples of a model, kept as the parameters of each refit.
 
-    `noise` is what the residual and the wild scheme resample. The other schemes draw whole rows.
+    The residual and the wild scheme add resampled `noise` to `fitted`. The others draw whole rows.
     """
 
     def __init__(
-        self, recipe: Recipe, design: Design, parameters: Any, plan: Plan, noise: Array
+        self,
+        recipe: Recipe,
+        design: Design,
+        parameters: Any,
+        plan: Plan,
+        fitted: Array,
+        noise: Array,
     ) -> None:
         self.recipe, self.design, self.parameters, self.plan = recipe, design, parameters, plan
         self.units = plan.groups or plan.blocks or Units.groups(np.arange(len(design.y)))
@@ -34,11 +40,10 @@ class Refits:
             self.units = replace(self.units, order=plan.order[self.units.order])
         self.names = list(named_parameters(parameters))
         self.refit = partial(_refit, self.names, recipe)
-        self.refitted = refits(self.refit, self._resamples(noise), plan.total, plan.n_jobs)
+        self.refitted = refits(self.refit, self._resamples(fitted, noise), plan.total, plan.n_jobs)
 
-    def _resamples(self, noise: Array) -> Iterator[tuple[Array, Array]]:
+    def _resamples(self, fitted: Array, noise: Array) -> Iterator[tuple[Array, Array]]:
         X, y, units = self.design.X, self.design.y, self.units
-        fitted = self.recipe.predict(self.parameters, X)
         for number, size in batches.split(self.plan.total, len(y)):
             rng = randomness.generator(self.plan.seed, number)
             if self.plan.scheme == "wild":
@@ -69,9 +74,9 @@ class Refits:
         estimate = self._values([self.parameters], X)[0]
         return estimate, self._values(self.refitted, X) - estimate
 
-    def jackknife(self, X: Array | None) -> Array:
+    def jackknife(self, X: Array | None, estimate: Array) -> Array:
         """How far leaving out each unit moves the same estimates."""
-        return self._values(self._left_out, X) - self._values([self.parameters], X)[0]
+        return self._values(self._left_out, X) - estimate
 
     def _values(self, every: list[Any], X: Array | None) -> Array:
         if X is None:

@@ -14,6 +14,7 @@ from typing import Any
 
 import pytest
 
+from course_engine.protocol import REPEATABLE
 from course_tools.figure_test import baseline, hook
 
 _FAILURES = "figure-failures"  # the folder for the pictures of figures that have changed
@@ -40,10 +41,9 @@ def pytest_runtest_setup(item: Any) -> Any:
         item.parent.stash[_NOTEBOOK] = _read(item.parent.nb, item.path)
     notebook = item.parent.stash[_NOTEBOOK]
     old = notebook and notebook.first_release
+    settings = REPEATABLE | hook("as_in_first_release" if old else "fingerprinted")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TQDM_DISABLE", "1")  # Whether a progress bar shows depends on the machine.
-        patch.setenv("COURSE_PROGRESS", "off")  # A learner's saved answers would change the tally.
-        for variable, value in hook("as_in_first_release" if old else "fingerprinted").items():
+        for variable, value in settings.items():
             patch.setenv(variable, value)
         return (yield)
 

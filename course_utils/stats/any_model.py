@@ -22,6 +22,7 @@ from course_engine.names import spelling_checked
 from course_engine.randomness import generator
 from course_engine.resampling.plan import Plan
 from course_engine.resampling.refitted import Refits
+from course_utils.stats.intervals import METHODS_WITH_SE
 from course_utils.stats.results.bootstrap import Bootstrap
 from course_utils.stats.results.draws import of_refits
 from course_utils.stats.results.model import Model, fitted_model
@@ -76,7 +77,7 @@ def bootstrap(model: Model, plan: Plan, method: str) -> Bootstrap:
     """Refit the model to resamples of rows, groups or blocks or, with a rare level, of signs."""
     if plan.scheme == "sieve":
         raise ValueError('The sieve scheme needs a fit from cu.ols. Use scheme="block".')
-    if method in ("cautious", "studentized"):
+    if method in METHODS_WITH_SE:
         raise ValueError('This model has no standard errors. Use method="percentile" or "bca".')
     if plan.order is not None:
         plan = plan.in_blocks(model.n)
@@ -96,7 +97,7 @@ def bootstrap(model: Model, plan: Plan, method: str) -> Bootstrap:
     # A model that overfits has residuals near zero. Its held-out errors show the real noise.
     noise = model.held_out_residuals if scheme in ("residual", "wild") else np.empty(0)
     plan = replace(plan, scheme=scheme)
-    refits = Refits(model.recipe, model.design, model.parameters, plan, noise)
+    refits = Refits(model.recipe, model.design, model.parameters, plan, model.fitted, noise)
     return Bootstrap(model, scheme, method, refits, of_refits(refits, None))
 
 

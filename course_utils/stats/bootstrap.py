@@ -57,7 +57,7 @@ from course_engine.resampling.plan import Plan, advice_if_unfittable
 from course_engine.resampling.sample import Sample
 from course_engine.resampling.scheme import Scheme
 from course_utils.stats import any_model
-from course_utils.stats.intervals import METHODS, BootstrapT, StudentT, ratio
+from course_utils.stats.intervals import METHODS, METHODS_WITH_SE, BootstrapT, StudentT, ratio
 from course_utils.stats.ols import Fit
 from course_utils.stats.results.bootstrap import Bootstrap
 from course_utils.stats.results.draws import Draws
@@ -162,7 +162,7 @@ class Resamples:
         """Resample the estimates b, and prepare what `method` needs for the interval of each."""
         sample, judged = self.scheme.sample, self.scheme.can_judge(contrasts)
         jackknife = partial(self.scheme.jackknife_of, contrasts)
-        if method not in ("cautious", "studentized"):  # The other methods need only the b*.
+        if method not in METHODS_WITH_SE:  # The other methods need only the b*.
             return Draws(b, run.shifts_of(self.scheme, self.plan, contrasts), jackknife, judged)
 
         # Steps 1 to 3. Each row of `shifts` holds the b* − b of one resample.

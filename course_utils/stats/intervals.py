@@ -24,7 +24,8 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 from course_engine.inputs.validation import Array
 from course_engine.tolerances import SCORE_TOLERANCE
 
-METHODS = ["cautious", "studentized", "percentile", "basic", "bca"]
+METHODS_WITH_SE = ["cautious", "studentized"]
+METHODS = [*METHODS_WITH_SE, "percentile", "basic", "bca"]
 
 
 @dataclass(frozen=True)

@@ -181,8 +181,8 @@ def _what_to_shuffle(
     test = FreedmanLane(factors, tested, groups, statistic)
     if test.varies_within:  # Without groups, all the rows count as one group.
         return test, Shuffles(groups, plan, len(tested)), WITHIN if plan.groups else ""
-    if freedman_lane.is_between(factors, tested, groups):
-        means, positions = freedman_lane.fit_of_means(factors, tested, groups)
+    if between := freedman_lane.fit_of_means(factors, tested, groups):
+        means, positions = between
         one_group = Units.together(groups.count)
         test = FreedmanLane(means, positions, one_group, statistic)
         return test, Shuffles(one_group, plan, len(tested)), BETWEEN

@@ -9,7 +9,6 @@ import mistune
 
 from course_engine.writing.text import printable
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # Tints are translucent and text keeps the page's colour, so one card suits light and dark themes.
 TONES = {"good": "0, 158, 115", "bad": "213, 94, 0", "neutral": "86, 150, 210"}
 _CODE = "white-space: pre-wrap; margin: 0; padding: 0; background: transparent; color: inherit"

@@ -15,12 +15,11 @@ from pathlib import Path
 
 from IPython import get_ipython
 
+from course_engine.protocol import PROGRESS_VARIABLE
 from course_utils.folders import notebook_folder
 
 FILE_NAME = ".course-progress.sqlite"
 FORMAT_VERSION = 1
-# Tools that compare a notebook's outputs set this variable to "off", so that every run is alike.
-SWITCH = "COURSE_PROGRESS"
 
 
 @dataclass
@@ -73,7 +72,7 @@ def changing(name: str) -> Iterator[History]:
 
 
 def _path() -> Path | None:
-    in_use = get_ipython() is not None and os.environ.get(SWITCH) != "off"
+    in_use = get_ipython() is not None and os.environ.get(PROGRESS_VARIABLE) != "off"
     return notebook_folder() / FILE_NAME if in_use else None
 
 

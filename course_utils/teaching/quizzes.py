@@ -6,9 +6,10 @@ from inspect import cleandoc
 from typing import Any
 
 from course_engine.names import choose, fold
+from course_engine.protocol import WIDGET_VIEW
 from course_engine.writing.text import printable
 from course_utils.teaching import bank, progress
-from course_utils.teaching.cards import TONES, WIDGET_VIEW, Card, to_html
+from course_utils.teaching.cards import TONES, Card, to_html
 from course_utils.teaching.records import Quiz
 
 # A button can neither wrap its text nor typeset it. So each option is text, with a

@@ -12,10 +12,9 @@ from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from course_engine.protocol import METADATA_KEY
+from course_engine.protocol import METADATA_KEY, WIDGET_VIEW
 from course_engine.writing import pictures
 from course_utils import figures
-from course_utils.teaching.cards import WIDGET_VIEW
 
 
 def explore(

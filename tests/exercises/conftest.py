@@ -15,3 +15,26 @@ def check_edited_solution():
         return cu.exercise(name).check(names[record.function_name])
 
     return check
+
+
+@pytest.fixture
+def assert_passes():
+    """Require that an exercise accepts an answer."""
+
+    def check(name, answer):
+        card = cu.exercise(name).check(answer)
+        assert card.outcome == "correct", card
+
+    return check
+
+
+@pytest.fixture
+def assert_refused():
+    """Require that an exercise refuses an answer and, if a cause is given, names it."""
+
+    def check(name, answer, cause):
+        card = cu.exercise(name).check(answer)
+        assert card.outcome == "wrong"
+        assert cause is None or cause in " ".join(card.cause.split())
+
+    return check

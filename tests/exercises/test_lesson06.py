@@ -170,16 +170,13 @@ WRONG = [
 
 
 @pytest.mark.parametrize(("name", "answer"), RIGHT)
-def test_right_answers_written_in_other_ways_pass(name, answer):
-    card = cu.exercise(name).check(answer)
-    assert card.outcome == "correct", card
+def test_right_answers_written_in_other_ways_pass(assert_passes, name, answer):
+    assert_passes(name, answer)
 
 
 @pytest.mark.parametrize(("name", "answer", "cause"), WRONG)
-def test_wrong_answers_are_refused(name, answer, cause):
-    card = cu.exercise(name).check(answer)
-    assert card.outcome == "wrong"
-    assert cause is None or cause in " ".join(card.cause.split())
+def test_wrong_answers_are_refused(assert_refused, name, answer, cause):
+    assert_refused(name, answer, cause)
 
 
 def test_shuffling_the_original_is_named_as_the_cause():

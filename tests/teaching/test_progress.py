@@ -13,7 +13,7 @@ from course_utils.teaching import progress
 @pytest.fixture(autouse=True)
 def file(teachers_folder, monkeypatch):
     """The progress file, which is used only in a notebook."""
-    monkeypatch.delenv(progress.SWITCH, raising=False)
+    monkeypatch.delenv(progress.PROGRESS_VARIABLE, raising=False)
     monkeypatch.setattr(progress, "get_ipython", object)
     return teachers_folder / progress.FILE_NAME
 

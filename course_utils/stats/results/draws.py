@@ -80,4 +80,5 @@ class Draws:
 def of_refits(refits: Refits, X: Array | None) -> Draws:
     """The draws of a refitted model's predictions at X or, without X, of its parameters."""
     estimate, shifts = refits.shifts(X)
-    return Draws(estimate, shifts, partial(refits.jackknife, X), np.ones(len(estimate), dtype=bool))
+    jackknife = partial(refits.jackknife, X, estimate)
+    return Draws(estimate, shifts, jackknife, np.ones(len(estimate), dtype=bool))
